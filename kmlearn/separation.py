@@ -1,0 +1,154 @@
+"""Is there a gap? A test for a valley in the density between clusters (chapter 4).
+
+In one cloud, a path from anywhere to the densest place need never go downhill. So a cluster is
+a separate peak if every way out of it is clearly less dense than the cluster is. Hartigan's dip
+test asks the same of one feature. These are building blocks, and check nothing.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.special import bdtr
+from sklearn.utils.extmath import randomized_svd
+
+from kmlearn._core.blocks import one_thread
+from kmlearn._core.ties import rounded
+from kmlearn._core.types import Floats, Ints
+from kmlearn.distances import squared_distances
+
+# Lengths are in units of the distance between the two means, which are at (0, 0) and (1, 0).
+HALF_WINDOW = np.array([1 / 4, 1 / 2])  # an ellipse: short enough to fit between two clusters
+ALONG, ACROSS = np.arange(-5, 16) / 10, np.arange(-6, 7) / 5  # where the window is put
+
+
+@dataclass(frozen=True)
+class Valley:
+    """The rows in a window at its best place on either side, and at the pass between them."""
+
+    peaks: Ints
+    lowest: int
+
+    @property
+    def p_values(self) -> Floats:
+        """For each side, the chance of so few rows at the pass, if it is as dense as the peak.
+
+        Each of their rows would then be in either window with chance ½.
+
+        >>> Valley(np.array([3, 10]), lowest=0).p_values * 1024
+        array([128.,   1.])
+        """
+        return np.asarray(bdtr(self.lowest, self.lowest + self.peaks, 0.5))
+
+
+def tie_widths(column: Floats) -> Floats:
+    """Return the width of the interval that each value stands for: 0, unless it is repeated.
+
+    A repeated value stands for its step, the distance to the nearest other value. A heap, such
+    as the zeros among debts, stands for at least its share of a uniform column, √12 σ wide.
+
+    >>> tie_widths(np.array([1.0, 1, 2, 2, 3, 3, 3.1])).round(1)
+    array([1. , 1. , 1. , 1. , 0.8, 0.8, 0. ])
+    """
+    values, value_of, counts = np.unique(column, return_inverse=True, return_counts=True)
+    if len(values) == 1:
+        return np.zeros(len(column))
+    jumps = np.diff(values)
+    steps = np.minimum(np.r_[np.inf, jumps], np.r_[jumps, np.inf])
+    heaps = counts / len(column) * np.sqrt(12) * np.std(column - values[0])
+    return np.where(counts > 1, np.maximum(steps, heaps), 0)[value_of]
+
+
+def spread_ties(X: Floats) -> Floats:
+    """Move each repeated value to a random place in its interval, so that a step is no gap."""
+    widths = np.transpose([tie_widths(column) for column in X.T])
+    return X - X[0] + widths * np.random.default_rng(0).uniform(-0.5, 0.5, X.shape)
+
+
+def principal_plane(rows: Floats, means: Floats) -> Floats:
+    """Return the first two principal axes of the rows that are not far from both `means`."""
+    distances = np.sqrt(squared_distances(rows, means).min(axis=1))
+    near = rows[rounded(distances) <= rounded(max(1, 2 * np.median(distances)))]
+    with one_thread():
+        axes: Floats = randomized_svd(near - near.mean(axis=0), 2, n_iter=4, random_state=0)[2]
+    return axes.T
+
+
+def in_plane(A: Floats, B: Floats) -> Floats:
+    """Return two clusters' rows in a plane, with their means at (0, 0) and (1, 0).
+
+    The plane is chosen without the labels. With many features, the line through the means
+    would show a gap between any two halves of one cloud.
+    """
+    rows = np.vstack([A, B]) - A.mean(axis=0)
+    step = rows[len(A) :].mean(axis=0)
+    if length := np.linalg.norm(step):
+        rows, step = rows / length, step / length
+    if len(step) > 2:
+        axes = principal_plane(rows, np.array([0 * step, step]))
+        rows, step = rows @ axes, step @ axes
+    # As complex numbers, dividing by the step turns and scales the plane to put it at 1.
+    unit = np.array([1, 1j])[: len(step)]
+    points = rows @ unit / (step @ unit or np.inf)
+    return np.column_stack([points.real, points.imag])
+
+
+def ridge(points: Floats) -> Ints:
+    """Return, for each place in `ALONG`, the most rows that the window holds anywhere across.
+
+    A sum across would find a valley in the middle of a ring, where this follows the ring.
+    """
+    x, y = points.T
+    across = np.square((y - ACROSS[:, None]) / HALF_WINDOW[1])
+    room = 1 - np.square((x - ALONG[:, None]) / HALF_WINDOW[0])
+    return np.array([(across[:, left > 0] < left[left > 0]).sum(axis=1).max() for left in room])
+
+
+def find_valley(A: Floats, B: Floats) -> Valley:
+    """Return the lowest count of the ridge between two clusters, and the highest on each side.
+
+    >>> find_valley(np.array([[0.0], [1], [2]]), np.array([[10.0], [11]]))
+    Valley(peaks=array([3, 2]), lowest=0)
+    """
+    counts = ridge(in_plane(A, B))
+    between = np.flatnonzero((ALONG >= 0) & (ALONG <= 1))
+    low = between[counts[between].argmin()]
+    return Valley(np.array([counts[: low + 1].max(), counts[low:].max()]), int(counts[low]))
+
+
+def neighboring_pairs(means: Floats) -> Ints:
+    """Return the pairs that have no third mean in the ball between them (the Gabriel graph).
+
+    >>> neighboring_pairs(np.array([[0.0], [1], [5]])).tolist()
+    [[0, 1], [1, 2]]
+    """
+    D2 = squared_distances(means, means)
+    by_way_of_another = np.array([(D2 + row).min(axis=1) for row in D2])
+    return np.argwhere(np.triu(rounded(D2) <= rounded(by_way_of_another), 1))
+
+
+def find_valleys(X: Floats, labels: Ints) -> dict[tuple[int, int], Valley]:
+    """Return the valley between each neighbouring pair of the clusters that have rows."""
+    clusters = [X[labels == j] for j in np.unique(labels)]
+    pairs = neighboring_pairs(np.array([rows.mean(axis=0) for rows in clusters]))
+    return {(a, b): find_valley(clusters[a], clusters[b]) for a, b in pairs.tolist()}
+
+
+def count_peaks(valleys: dict[tuple[int, int], Valley], level: float, depth: float = 1) -> int:
+    """Count the groups of clusters that have a valley all round them.
+
+    A cluster leads to its neighbour, unless its p-value is at most `level` and the pass is at
+    most `depth` times its peak. A group leads nowhere else. So a tail or a few outliers, which
+    lead to a denser cluster, make no group of their own, and join no two groups together.
+
+    >>> X = np.r_[0:10, 30:40, 100][:, None].astype(float)
+    >>> count_peaks(find_valleys(X, np.arange(21) // 10), level=0.01)
+    2
+    """
+    leads = np.eye(1 + max((b for _, b in valleys), default=0), dtype=bool)
+    for (a, b), valley in valleys.items():
+        by_chance = rounded(valley.p_values) > rounded(level)
+        leads[a, b], leads[b, a] = by_chance | (valley.lowest > depth * valley.peaks)
+    n_groups, group_of = connected_components(leads, connection="strong")
+    sources, targets = group_of[np.array(leads.nonzero())]
+    return int(n_groups) - len(np.unique(sources[sources != targets]))
