@@ -13,8 +13,8 @@ from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
 from kmlearn import KMeans, choose_k, gap_statistic, viz
-from kmlearn._defaults.evidence import matched_noise, principal_spreads
 from kmlearn._defaults.ranking import best_first, criteria
+from kmlearn._defaults.references import matched_noise, principal_spreads
 from kmlearn.accelerated import run_lloyd
 from kmlearn.datasets import load_faithful, make_grid, make_mixture
 from kmlearn.exact import all_partitions

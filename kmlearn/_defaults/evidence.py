@@ -1,37 +1,47 @@
-"""Any clusters at all? Compare the data with uniform noise of the same covariance.
+"""Any clusters at all? Look for valleys in the density, and then at the gap statistic."""
 
-K-means fits a uniform box better than a Gaussian of the same covariance: one cut removes 3/4
-of the variance along an axis, against 2/π. So the box serves as the reference for both.
-"""
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
-from kmlearn._core.blocks import one_thread
-from kmlearn._core.types import Floats
+from kmlearn._core.rows import group_rows
+from kmlearn._core.types import Floats, Ints
+from kmlearn._defaults.one_hot import as_variables
+from kmlearn.separation import count_peaks, find_valleys, spread_ties
 
-WEAK = 3.0  # standard errors: noise seldom gets so far, at any K up to 20
-STRONG = 2 * WEAK
-
-
-def principal_spreads(X: Floats) -> Floats:
-    """Return the root sum of squares of `X` along each of its principal axes."""
-    centered = X - X[0]  # small numbers, however far X is from the origin
-    with one_thread():
-        spreads: Floats = np.linalg.svdvals(centered - centered.mean(axis=0))
-    return spreads[: len(X) - 1]  # n rows span at most n − 1 directions
+WEAK = 3.0  # standard errors of the gap: a reference seldom gets so far, at any K up to 20
+SURE = 0.001  # the p-value of a valley that counts as strong evidence
+DEEP = 1 / 3  # of its peak: the bends of one curve can be twice as dense as its straight parts
+FEW_ROWS = 5  # with fewer distinct rows, repeats are groups, and not the steps of a scale
 
 
-def matched_noise(n_rows: int, spreads: Floats, rng: np.random.Generator) -> Floats:
-    """Draw uniform noise, and stretch it to have exactly these `principal_spreads`.
+@dataclass(frozen=True)
+class Peaks:
+    """How many peaks of density were `seen`, and how many of them are clearly `apart`."""
 
-    >>> noise = matched_noise(50, np.array([3.0, 1.0]), np.random.default_rng(0))
-    >>> principal_spreads(noise).round(6)
-    array([3., 1.])
+    seen: int
+    apart: int
+
+
+def find_peaks(X: Floats, labellings: Iterable[Ints]) -> Peaks:
+    """Return the most peaks that any of these clusterings of `X` shows.
+
+    A peak is seen if the valleys round it have p ≤ 1/(n − 1). That level lets six rows show
+    two groups of three, and falls as more rows offer more chances of a false valley.
+
+    >>> X = np.r_[0:12, 60:72, 200:205][:, None].astype(float)
+    >>> find_peaks(X, [np.arange(29) // 12])
+    Peaks(seen=3, apart=2)
     """
-    noise = rng.random((n_rows, len(spreads)))
-    with one_thread():  # Gram–Schmidt, which makes the columns uncorrelated and of length 1
-        columns: Floats = np.linalg.qr(noise - noise.mean(axis=0)).Q
-    return columns * spreads
+    points, level = as_variables(X), 1 / (len(X) - 1)
+    if len(group_rows(X)[0]) >= FEW_ROWS:
+        points = spread_ties(points)
+    valleys = [find_valleys(points, labels) for labels in labellings]
+    return Peaks(
+        seen=max(count_peaks(found, level) for found in valleys),
+        apart=max(count_peaks(found, min(level, SURE), DEEP) for found in valleys),
+    )
 
 
 def largest_z(gap: Floats, standard_error: Floats) -> float:
@@ -42,12 +52,3 @@ def largest_z(gap: Floats, standard_error: Floats) -> float:
     """
     z = np.divide(gap, standard_error, out=np.zeros(len(gap)), where=standard_error > 0)
     return float(z.max())
-
-
-def strength(z: float) -> str:
-    """Put `largest_z` into a word.
-
-    >>> strength(1.0), strength(4.0), strength(20.0)
-    ('none', 'weak', 'strong')
-    """
-    return "strong" if z > STRONG else "weak" if z > WEAK else "none"

@@ -2,6 +2,7 @@
 
 The silhouette alone joins close clusters, the index alone cuts up clusters that have few
 features, and the bend alone is noisy. A product needs no weights, and no common scale.
+The product is discounted where W falls fast even without clusters.
 """
 
 from collections.abc import Sequence
@@ -11,13 +12,52 @@ import pandas as pd
 
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints
+from kmlearn._defaults.references import principal_spreads
 from kmlearn.accelerated import Iterate
 from kmlearn.distances import nearest_center
 from kmlearn.metrics import bends, silhouettes, sums_of_squares
 
+_ENOUGH_ROWS = 300  # to tell one dimension from two
+
+
+def rounding_variance(X: Floats) -> float:
+    """Return Σ s²/12, the variance that is lost by rounding each column to its step s.
+
+    >>> rounding_variance(np.array([[0.0, 7], [6, 7], [6, 7], [18, 7]]))
+    3.0
+    """
+    jumps = np.diff(np.sort(X, axis=0), axis=0)
+    steps = jumps.min(axis=0, where=jumps > 0, initial=np.inf)
+    return float(np.sum(steps[np.isfinite(steps)] ** 2) / 12)
+
+
+def effective_dimension(fit: Iterate) -> float:
+    """Return (Σλ)² / Σλ², over the variances λ along the principal axes of a fit's residuals.
+
+    That is d for round clusters in d features, and nearly 1 for clusters that are thin lines.
+    """
+    rows = slice(None, None, 1 + len(fit.X) // _ENOUGH_ROWS)
+    residuals = fit.X[rows] - fit.centers[fit.labels[rows]]
+    if not residuals.any():
+        return np.inf
+    variances = principal_spreads(residuals / np.abs(residuals).max()) ** 2
+    return float(variances.sum() ** 2 / np.sum(variances**2)) if variances.any() else np.inf
+
+
+def discounted_index(X: Floats, fits: Sequence[Iterate], total: float) -> Floats:
+    """Return the Calinski–Harabasz index, without three ways in which it favours a large K."""
+    n, d = len(fits[0].X), effective_dimension(fits[len(fits) // 2])
+    K, W = np.transpose([(len(fit.centers), fit.objective) for fit in fits])
+    # A cluster for each value of a discrete column gives W = 0, so put back what rounding hid.
+    index = (total - W) / (W + n * rounding_variance(X)) * (n - K) / (K - 1)
+    # In one cloud W falls as K^(−2/d), so below d = 2 the index rises as K^(2/d − 1).
+    index /= K ** max(0, 2 / d - 1)
+    # W also falls faster as K nears n, since k-means can pick out the closest pairs.
+    return np.asarray(index * (1 - K / n) ** 2)
+
 
 def criteria(X: Floats, fits: Sequence[Iterate]) -> dict[str, Floats]:
-    """Return each fit's bend, silhouette and Calinski–Harabasz index, and their product.
+    """Return each fit's bend, silhouette and Calinski–Harabasz index, and its score.
 
     The fits are unweighted, and K rises along them. One with a single cluster, or with no
     more than the fit before, gets NaN. The silhouette is measured on `X`, which may be a
@@ -39,7 +79,8 @@ def criteria(X: Floats, fits: Sequence[Iterate]) -> dict[str, Floats]:
     with np.errstate(divide="ignore", over="ignore", invalid="ignore"):  # W = 0 scores ∞
         index[new] = (total / W[1:] - 1) * (n - K[1:]) / (K[1:] - 1)
         # The last K has no slope after it, and gets the bend of a straight line.
-        score = silhouette * index * np.where(np.isfinite(bend), bend, 1)
+        score = silhouette * np.where(np.isfinite(bend), bend, 1)
+        score *= discounted_index(X, fits, total)
     return {"bend": bend, "silhouette": silhouette, "calinski_harabasz": index, "score": score}
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from kmlearn._core.progress import progress
 from kmlearn._core.types import Floats, Ints, Seed
 from kmlearn._core.validation import check_data, check_random_state
-from kmlearn._defaults.evidence import WEAK, largest_z, strength
+from kmlearn._defaults.evidence import WEAK, Peaks, find_peaks, largest_z
 from kmlearn._defaults.ranking import best_first, criteria
 from kmlearn.accelerated import Iterate
 from kmlearn.distances import nearest_center
@@ -19,6 +19,7 @@ from kmlearn.selection.fits import check_k_values, path_steps, sample_rows
 from kmlearn.selection.gap import check_gap_options, measure_gap
 
 NAMES = {"calinski_harabasz": "Calinski–Harabasz"}  # where a criterion's key is not its name
+_FITS_EXAMINED = 3  # of the best ranked, for valleys
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,16 +31,23 @@ class KChoice:
     table : DataFrame
         A row for each K, with the columns ``inertia``, ``bend``, ``silhouette``,
         ``calinski_harabasz``, ``score``, ``gap`` and ``gap_error``. The score is the product
-        of the three columns before it. NaN marks what is not defined.
+        of the three columns before it, discounted for repeated values, for a single feature,
+        and for a K near the number of rows. NaN marks what is not defined.
     best : dict
         What ``"elbow"``, ``"silhouette"``, ``"calinski_harabasz"`` and ``"gap"`` would each
         choose alone. 1 means no clusters, and ``None`` that the criterion cannot decide.
     centers : dict
         For each K, the centres that were fitted: a good `init` for `kmlearn.KMeans`.
     sample_size : int or None
-        The rows that the silhouette and the gap saw, if those were not all.
+        The rows that the silhouette and the tests for clusters saw, if those were not all.
     outliers : tuple of int
         The positions of the rows that are alone, or nearly, in one of the `k` clusters.
+    peaks : object or None
+        ``peaks.seen`` counts the peaks of density that have valleys between them, and
+        ``peaks.apart`` those whose valleys are deep and beyond doubt. One cloud has 1 of each.
+        It is ``None`` in a result from release 0.3, whose `evidence` rests on `z` alone.
+    reference : str
+        The kind of reference behind the gap and `z`.
     """
 
     table: pd.DataFrame
@@ -47,11 +55,18 @@ class KChoice:
     centers: dict[int, Floats]
     sample_size: int | None
     outliers: tuple[int, ...] = ()
+    peaks: Peaks | None = None
+    reference: str = "matched"
 
     @property
     def k(self) -> int:
-        """The first of `ranking`; or 1, if that was tried and `evidence` is ``"none"``."""
-        return 1 if self.evidence == "none" and 1 in self.table.index else self.ranking[0]
+        """The first of `ranking` that is at least the number of peaks.
+
+        It is 1 instead, if that was tried and `evidence` is ``"none"``.
+        """
+        if self.evidence == "none" and 1 in self.table.index:
+            return 1
+        return next(k for k in self.ranking if self.peaks is None or k >= self.peaks.seen)
 
     @property
     def ranking(self) -> list[int]:
@@ -61,13 +76,17 @@ class KChoice:
 
     @property
     def z(self) -> float:
-        """The largest gap between the data and noise, in standard errors."""
+        """The largest gap between the data and its references, in standard errors."""
         return largest_z(*self.table[["gap", "gap_error"]].loc[2:].to_numpy().T)
 
     @property
     def evidence(self) -> str:
-        """The evidence for clusters is "strong" if `z` > 6, "weak" if `z` > 3, or "none"."""
-        return strength(self.z)
+        """It is "strong" for a deep valley, "weak" for any other or `z` > 3, or "none"."""
+        if self.peaks is None:
+            return "strong" if self.z > 2 * WEAK else "weak" if self.z > WEAK else "none"
+        if self.peaks.apart > 1:
+            return "strong"
+        return "weak" if self.peaks.seen > 1 or self.z > WEAK else "none"
 
     @property
     def at_edge(self) -> list[str]:
@@ -76,10 +95,32 @@ class KChoice:
 
     @property
     def verdict(self) -> str:
-        """K, and the strength of the evidence, in words."""
+        """K and the strength of the evidence, and then a line on what was and was not found."""
+        strength = f"The evidence for clusters is {self.evidence}."
         if self.evidence == "none":
-            return f"K = {self.k}. There is no evidence for clusters."
-        return f"K = {self.k}. The evidence for clusters is {self.evidence}."
+            strength = "There is no evidence for clusters."
+        found = [self._findings(self.peaks)] if self.peaks else []
+        return "\n  ".join([f"K = {self.k}. {strength}", *found])
+
+    def _findings(self, peaks: Peaks) -> str:
+        if peaks.apart > 1:
+            found = f"Nearly empty space divides the rows into {peaks.apart} groups."
+            rest = " Between the other clusters no such space was found."
+            return found + rest * (self.k > peaks.apart)
+        if peaks.seen > 1:
+            return (
+                f"The density has {peaks.seen} peaks, but the valleys between them are "
+                "shallow, or rest on few rows."
+            )
+        if self.z > WEAK:
+            return (
+                "No valley in the density was found, but k-means fits the rows better than "
+                "it fits one cloud. They may be clusters that overlap, or one curved cloud."
+            )
+        return (
+            "No valley in the density was found, and k-means fits the rows no better than it "
+            "fits one cloud. Clusters that are tiny, or overlap much, would not show."
+        )
 
     def _ends_range(self, k: int | None) -> bool:
         first, last = self.table.index[[0, -1]]
@@ -91,7 +132,7 @@ class KChoice:
         lines = [
             self.verdict,
             f"Best K from {min(ranking)} to {max(ranking)}, in order: {_some(ranking)}",
-            f"Largest gap to noise: {self.z:z.1f} standard errors (over {WEAK:g} is evidence)",
+            f"Largest gap to the {self.reference} references: {self.z:z.1f} standard errors",
             f"Each criterion alone: {', '.join(alone)}",
         ]
         if self._ends_range(self.k):
@@ -101,7 +142,7 @@ class KChoice:
             lines.append(f"Possible outliers, in a tiny cluster: {rows} (counting from 0).")
             lines.append("Check them, and choose again without any that are errors.")
         if self.sample_size is not None:
-            lines.append(f"The silhouette and the gap used {self.sample_size:,} random rows.")
+            lines.append(f"The silhouette and the tests used {self.sample_size:,} random rows.")
         return "\n  ".join(lines)
 
 
@@ -125,12 +166,28 @@ def _in_tiny_clusters(labels: Ints) -> tuple[int, ...]:
     return tuple(np.flatnonzero(sizes[labels] <= np.clip(sizes.mean() / 10, 1, 5)).tolist())
 
 
+def _look_for_valleys(sample: Floats, fits: list[Iterate], scores: Floats) -> Peaks:
+    """Examine the best fits, the coarsest for wide valleys, and the finest for small peaks."""
+    coarsest = int(len(fits[0].centers) == 1)
+    examined = {*best_first(scores)[:_FITS_EXAMINED].tolist(), coarsest, len(fits) - 1}
+    return find_peaks(sample, (nearest_center(sample, fits[i].centers) for i in examined))
+
+
+def _choices_alone(table: pd.DataFrame) -> dict[str, int | None]:
+    """Return what the elbow, the silhouette and the Calinski–Harabasz index would choose."""
+    ks = table.index.to_numpy()
+    best = {"elbow": _elbow_choice(ks, table["inertia"].to_numpy())}
+    for name, values in table[["silhouette", "calinski_harabasz"]].items():
+        best[name] = None if values.isna().all() else int(ks[best_first(values.to_numpy())[0]])
+    return best
+
+
 def choose_k(
     X: ArrayLike,
     k_values: Iterable[int] | None = None,
     *,
     n_references: int = 20,
-    reference: str = "matched",
+    reference: str | None = None,
     rule: str = "guarded",
     sample_size: int | None = 5000,
     random_state: Seed = None,
@@ -138,9 +195,10 @@ def choose_k(
     """Choose the number of clusters, and say how strong the evidence for any clusters is.
 
     Each K is scored by the product of its silhouette, its Calinski–Harabasz index and the
-    bend of its elbow curve. The best is chosen if k-means fits the data better than uniform
-    noise of the same covariance, by over three standard errors at some K. Otherwise K is 1.
-    Skewed or curved data can pass this test without having separate groups.
+    bend of its elbow curve. The evidence for clusters is strong only if a deep valley in the
+    density lies between some of them. It is weak if a valley is shallow, or if k-means fits
+    the data better than it fits one cloud with the same columns and correlations, as it also
+    does for a curved cloud. With neither, K is 1.
 
     A long run shows a progress bar, which the environment variable ``TQDM_DISABLE=1`` turns
     off. `kmlearn.viz.plot_choice` draws the result.
@@ -149,10 +207,13 @@ def choose_k(
     ----------
     X : array-like of shape (n, d)
         Scale the features first, as for any k-means.
-    k_values, n_references, reference, rule
+    k_values, n_references, rule
         As for `gap_statistic`. `rule` affects only ``best["gap"]``.
+    reference : str, optional
+        As for `gap_statistic`. By default it is ``"copula"``. But once a valley has shown that
+        there are clusters, the gap need only count them, and it is ``"matched"``.
     sample_size : int or None, default 5000
-        With more rows than this, the silhouette and the gap use a random sample. The
+        With more rows than this, the silhouette and the tests use a random sample. The
         other criteria always use every row.
     random_state : int, Generator or None
 
@@ -165,7 +226,7 @@ def choose_k(
     (3, [3, 4, 5, 2], 'strong')
     """
     points, rng = check_data(X)[0], check_random_state(random_state)
-    check_gap_options(n_references, reference, rule)
+    check_gap_options(n_references, "copula" if reference is None else reference, rule)
     sample = points[sample_rows(len(points), sample_size, rng)]
     ks, sampled = check_k_values(k_values, len(sample)), len(sample) < len(points)
 
@@ -173,18 +234,22 @@ def choose_k(
         return list(progress(path_steps(rows, ks, rng, quick=True), "Fits", len(ks)))
 
     fits = fit_each_k(points)
-    inertia = np.array([fit.objective for fit in fits])
-    scores = criteria(sample, fits)
+    columns = {"inertia": [fit.objective for fit in fits], **criteria(sample, fits)}
+    table = pd.DataFrame(columns, index=pd.Index(ks, name="K"))
+    peaks = _look_for_valleys(sample, fits, table["score"].to_numpy())
+
+    reference = reference or ("matched" if peaks.seen > 1 else "copula")
     # The gap is fair only if the data and the references are fitted alike.
     W = np.array([fit.objective for fit in (fit_each_k(sample) if sampled else fits)])
     gap = measure_gap(sample, ks, W, n_references, reference, rule, rng, quick=True)
 
-    columns = {"inertia": inertia, **scores, "gap": gap.gap, "gap_error": gap.standard_error}
-    table = pd.DataFrame(columns, index=pd.Index(ks, name="K"))
-    best = {"elbow": _elbow_choice(ks, inertia)}
-    for name in ["silhouette", "calinski_harabasz"]:
-        best[name] = None if table[name].isna().all() else int(ks[best_first(scores[name])[0]])
-    centers = {int(k): fit.centers for k, fit in zip(ks, fits, strict=True)}
-    choice = KChoice(table, best | {"gap": gap.k}, centers, len(sample) if sampled else None)
-    labels = nearest_center(points, centers[choice.k])
+    choice = KChoice(
+        table.assign(gap=gap.gap, gap_error=gap.standard_error),
+        _choices_alone(table) | {"gap": gap.k},
+        {int(k): fit.centers for k, fit in zip(ks, fits, strict=True)},
+        len(sample) if sampled else None,
+        peaks=peaks,
+        reference=reference,
+    )
+    labels = nearest_center(points, choice.centers[choice.k])
     return replace(choice, outliers=_in_tiny_clusters(labels))

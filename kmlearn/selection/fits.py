@@ -18,7 +18,7 @@ from kmlearn.distances import squared_distances
 from kmlearn.refine import improve
 
 _SMALL = 300  # with at most this many rows local minima differ widely, and search is cheap
-_TOL = 1e-3  # Lloyd's last iterations move log J by far less than sampling does
+TOLERANCE = 1e-3  # Lloyd's last iterations move log J by far less than sampling does
 _POWER_STEPS = 6  # an axis that these do not find is hardly longer than the others
 
 
@@ -79,7 +79,7 @@ def _split(state: Iterate, rng: np.random.Generator) -> Iterate:
         gains = np.cumsum(t[rows])[:-1] ** 2 / (left * (len(rows) - left))
         labels[rows[left[rounded(gains).argmax()] :]] = len(means)
         means = cluster_means(X, labels, weights, np.vstack([means, means[0]]))
-    return run_lloyd(X, means, weights, tol=_TOL)
+    return run_lloyd(X, means, weights, tol=TOLERANCE)
 
 
 def _merge(state: Iterate, goal: float) -> Iterate | None:
@@ -93,7 +93,7 @@ def _merge(state: Iterate, goal: float) -> Iterate | None:
     if state.objective + costs[a, b] >= goal:
         return None
     centers[a] += (centers[b] - centers[a]) * (sizes[b] / (sizes[a] + sizes[b]))
-    merged = run_lloyd(state.X, np.delete(centers, b, axis=0), state.weights, tol=_TOL)
+    merged = run_lloyd(state.X, np.delete(centers, b, axis=0), state.weights, tol=TOLERANCE)
     return merged if merged.objective < goal else None
 
 
@@ -114,7 +114,7 @@ def path_steps(
     larger = _split(state, rng)
     for k in k_values:
         while state.objective > 0:
-            if better := _merge(larger, (1 - _TOL) * state.objective):
+            if better := _merge(larger, (1 - TOLERANCE) * state.objective):
                 state = better
             elif len(state.centers) < k:
                 state = larger

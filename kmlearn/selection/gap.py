@@ -1,7 +1,8 @@
 """The gap statistic: how much tighter the clusters are than those of uniform noise."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count, islice
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,11 +13,12 @@ from kmlearn._core.progress import progress
 from kmlearn._core.ties import principal_axes
 from kmlearn._core.types import Floats, Ints, Seed
 from kmlearn._core.validation import check_choice, check_data, check_integer, check_random_state
-from kmlearn._defaults.evidence import matched_noise, principal_spreads
+from kmlearn._defaults.references import copula_references, matched_noise, principal_spreads
 from kmlearn.metrics import log_curve
-from kmlearn.selection.fits import check_k_values, path_steps, sample_rows
+from kmlearn.selection.fits import TOLERANCE, check_k_values, path_steps, sample_rows
 
 BOXES = ("auto", "pca", "box")
+LIKE_THE_DATA = ("matched", "copula")  # references with the total sum of squares of the data
 RULES = ("guarded", "one_se", "largest")
 GUARD = 5  # standard errors by which a chosen gap may fall short of the largest
 
@@ -99,8 +101,19 @@ def gap_rule(gap: Floats, standard_error: Floats, rule: str = "guarded") -> int:
 def check_gap_options(n_references: int, reference: str, rule: str) -> None:
     """Refuse bad options before any fitting begins."""
     check_integer(n_references, "n_references", minimum=2)
-    check_choice(reference, "reference", (*BOXES, "matched"))
+    check_choice(reference, "reference", (*BOXES, *LIKE_THE_DATA))
     check_choice(rule, "rule", RULES)
+
+
+def draw_references(X: Floats, reference: str, rng: np.random.Generator) -> Iterator[Floats]:
+    """Yield references of this kind, without end."""
+    if reference == "copula":
+        return copula_references(X, rng)
+    if reference == "matched":
+        spreads = principal_spreads(X)
+        return (matched_noise(len(X), spreads, rng) for _ in count())
+    sides = reference_box(X, reference)
+    return (rng.random((len(X), len(sides))) * sides for _ in count())
 
 
 def measure_gap(
@@ -115,21 +128,18 @@ def measure_gap(
     quick: bool = False,
 ) -> GapResult:
     """Compare the sums of squares that `path_steps` found for `X` with its references'."""
-    matched = reference == "matched"
-    sides = principal_spreads(X) if matched else reference_box(X, reference)
-    unit = sides.max() or 1.0  # references are drawn at a size whose squares cannot overflow
+    centered = X - X[0]
+    unit = np.abs(centered).max() or 1.0  # references have a size whose squares cannot overflow
+    references = islice(draw_references(centered / unit, reference, rng), n_references)
     curves = []
-    for _ in progress(range(n_references), "Gap references"):
-        if matched:
-            noise = matched_noise(len(X), sides / unit, rng)
-        else:
-            noise = rng.random((len(X), len(sides))) * (sides / unit)
+    for noise in progress(references, "Gap references", n_references):
         W = np.array([fit.objective for fit in path_steps(noise, k_values, rng, quick=quick)])
         curves.append(log_curve(W) + 2 * np.log(unit))
     log_w, expected = log_curve(inertia), np.mean(curves, axis=0)
     gap = expected - log_w
     error = np.std(curves, axis=0, ddof=1) * np.sqrt(1 + 1 / n_references)
-    if matched:  # at K = 1 the sums of squares are equal, but for rounding
+    error = np.maximum(error, TOLERANCE)  # no fit is more exact than that
+    if reference in LIKE_THE_DATA:  # at K = 1 the sums of squares are equal, but for rounding
         gap[k_values == 1] = error[k_values == 1] = 0
     # W = 0 is an infinite gap, which no rule may pass over.
     chosen = gap_rule(gap, error, rule) if inertia.all() else inertia.argmin()
@@ -160,10 +170,12 @@ def gap_statistic(
         be "no clusters".
     n_references : int, default 20
         How many sets of noise to cluster.
-    reference : {"auto", "pca", "box", "matched"}
+    reference : {"auto", "pca", "box", "matched", "copula"}
         Whether the box lies along the data's principal axes, or along its features.
         ``"auto"`` is ``"pca"`` if the features are correlated, and otherwise ``"box"``.
-        ``"matched"`` is a box with the data's covariance, and not its range.
+        ``"matched"`` is a box with the data's covariance, and not its range. ``"copula"``
+        is no box: it has each column's own values, and about the same correlations. Skewed or
+        discrete columns do not fool it, but it cannot see clusters that one column shows alone.
     rule : {"guarded", "one_se", "largest"}
         ``"one_se"`` is the paper's: the first K whose gap the next one does not beat by
         more than a standard error. It can stop too soon. ``"guarded"`` is ours: the first

@@ -111,7 +111,7 @@ def plot_choice(choice: KChoice, figure: Figure | None = None) -> Figure:
         edge = " (edge)" if name in choice.at_edge else ""
         axes[name].set_title(f"{NAMES.get(name, name.capitalize())}: {answer}{edge}")
         axes[name].axvline(choice.k, color=GREY, ls="--", lw=1, zorder=0)
-    figure.suptitle(choice.verdict, fontsize="medium", fontweight="bold")
+    figure.suptitle(choice.verdict.splitlines()[0], fontsize="medium", fontweight="bold")
     return figure
 
 
