@@ -83,10 +83,10 @@ def flags(rng: Generator, k: int = 5, d: int = 16, flipped: float = 0.05) -> Sam
     return (patterns[labels] ^ (rng.random((600, d)) < flipped)).astype(float), labels
 
 
-def rounded(rng: Generator) -> Sample:
-    """Draw blobs that are rounded to a step of 2σ."""
-    X, labels = mixture(800, 5, 2)(rng)
-    return np.round(X / 2), labels
+def rounded(rng: Generator, k: int = 5, d: int = 2, step: float = 2) -> Sample:
+    """Draw blobs that are rounded to a step of so many σ."""
+    X, labels = mixture(800, k, d)(rng)
+    return np.round(X / step), labels
 
 
 def skewed(rng: Generator) -> Sample:
@@ -122,6 +122,8 @@ APART: dict[str, Kind] = {
     "20 rows, apart in one feature": along_one_feature(20, 2, 3),
     "100,000 rows": mixture(100_000, 8, 3, size_ratio=10),
     "1 feature": mixture(300, 5, 1),
+    "1 feature, 2 clusters": mixture(60, 2, 1),
+    "1 feature, whole numbers": partial(rounded, k=2, d=1, step=1),
     "50 features": mixture(400, 5, 50),
     "500 features": mixture(400, 3, 500),
     "counts": counts,

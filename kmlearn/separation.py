@@ -6,11 +6,11 @@ test asks the same of one feature. These are building blocks, and check nothing.
 """
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.special import bdtr
-from sklearn.utils.extmath import randomized_svd
 
 from kmlearn._core.blocks import one_thread
 from kmlearn._core.ties import rounded
@@ -20,6 +20,7 @@ from kmlearn.distances import squared_distances
 # Lengths are in units of the distance between the two means, which are at (0, 0) and (1, 0).
 HALF_WINDOW = np.array([1 / 4, 1 / 2])  # an ellipse: short enough to fit between two clusters
 ALONG, ACROSS = np.arange(-5, 16) / 10, np.arange(-6, 7) / 5  # where the window is put
+_SUBSPACE, _POWER_STEPS = 10, 4  # the power method on ten vectors soon finds the longest two
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,9 @@ class Valley:
         return np.asarray(bdtr(self.lowest, self.lowest + self.peaks, 0.5))
 
 
+Valleys: TypeAlias = dict[tuple[int, int], Valley]  # by the pair of clusters
+
+
 def tie_widths(column: Floats) -> Floats:
     """Return the width of the interval that each value stands for: 0, unless it is repeated.
 
@@ -59,9 +63,9 @@ def tie_widths(column: Floats) -> Floats:
     return np.where(counts > 1, np.maximum(steps, heaps), 0)[value_of]
 
 
-def spread_ties(X: Floats) -> Floats:
+def spread_ties(X: Floats, stretch: float = 1) -> Floats:
     """Move each repeated value to a random place in its interval, so that a step is no gap."""
-    widths = np.transpose([tie_widths(column) for column in X.T])
+    widths = stretch * np.transpose([tie_widths(column) for column in X.T])
     return X - X[0] + widths * np.random.default_rng(0).uniform(-0.5, 0.5, X.shape)
 
 
@@ -69,9 +73,12 @@ def principal_plane(rows: Floats, means: Floats) -> Floats:
     """Return the first two principal axes of the rows that are not far from both `means`."""
     distances = np.sqrt(squared_distances(rows, means).min(axis=1))
     near = rows[rounded(distances) <= rounded(max(1, 2 * np.median(distances)))]
-    with one_thread():
-        axes: Floats = randomized_svd(near - near.mean(axis=0), 2, n_iter=4, random_state=0)[2]
-    return axes.T
+    near -= near.mean(axis=0)
+    basis = np.random.default_rng(0).normal(size=(near.shape[1], _SUBSPACE))
+    for _ in range(_POWER_STEPS):
+        basis = np.linalg.qr(near.T @ (near @ basis)).Q
+    inside = near @ basis
+    return basis @ np.linalg.eigh(inside.T @ inside).eigenvectors[:, -2:]
 
 
 def in_plane(A: Floats, B: Floats) -> Floats:
@@ -110,7 +117,8 @@ def find_valley(A: Floats, B: Floats) -> Valley:
     >>> find_valley(np.array([[0.0], [1], [2]]), np.array([[10.0], [11]]))
     Valley(peaks=array([3, 2]), lowest=0)
     """
-    counts = ridge(in_plane(A, B))
+    with one_thread():
+        counts = ridge(in_plane(A, B))
     between = np.flatnonzero((ALONG >= 0) & (ALONG <= 1))
     low = between[counts[between].argmin()]
     return Valley(np.array([counts[: low + 1].max(), counts[low:].max()]), int(counts[low]))
@@ -127,14 +135,14 @@ def neighboring_pairs(means: Floats) -> Ints:
     return np.argwhere(np.triu(rounded(D2) <= rounded(by_way_of_another), 1))
 
 
-def find_valleys(X: Floats, labels: Ints) -> dict[tuple[int, int], Valley]:
+def find_valleys(X: Floats, labels: Ints) -> Valleys:
     """Return the valley between each neighbouring pair of the clusters that have rows."""
     clusters = [X[labels == j] for j in np.unique(labels)]
     pairs = neighboring_pairs(np.array([rows.mean(axis=0) for rows in clusters]))
     return {(a, b): find_valley(clusters[a], clusters[b]) for a, b in pairs.tolist()}
 
 
-def count_peaks(valleys: dict[tuple[int, int], Valley], level: float, depth: float = 1) -> int:
+def count_peaks(valleys: Valleys, level: float, depth: float = 1) -> int:
     """Count the groups of clusters that have a valley all round them.
 
     A cluster leads to its neighbour, unless its p-value is at most `level` and the pass is at

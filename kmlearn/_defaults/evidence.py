@@ -1,6 +1,6 @@
 """Any clusters at all? Look for valleys in the density, and then at the gap statistic."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from kmlearn._core.rows import group_rows
 from kmlearn._core.types import Floats, Ints
 from kmlearn._defaults.one_hot import as_variables
-from kmlearn.separation import count_peaks, find_valleys, spread_ties
+from kmlearn.separation import Valleys, count_peaks, find_valleys, spread_ties
 
 WEAK = 3.0  # standard errors of the gap: a reference seldom gets so far, at any K up to 20
 SURE = 0.001  # the p-value of a valley that counts as strong evidence
@@ -24,7 +24,11 @@ class Peaks:
     apart: int
 
 
-def find_peaks(X: Floats, labellings: Iterable[Ints]) -> Peaks:
+def _most_peaks(valleys: Sequence[Valleys], level: float, depth: float = 1) -> int:
+    return max(count_peaks(found, level, depth) for found in valleys)
+
+
+def find_peaks(X: Floats, labellings: Sequence[Ints]) -> Peaks:
     """Return the most peaks that any of these clusterings of `X` shows.
 
     A peak is seen if the valleys round it have p ≤ 1/(n − 1). That level lets six rows show
@@ -34,14 +38,16 @@ def find_peaks(X: Floats, labellings: Iterable[Ints]) -> Peaks:
     >>> find_peaks(X, [np.arange(29) // 12])
     Peaks(seen=3, apart=2)
     """
-    points, level = as_variables(X), 1 / (len(X) - 1)
-    if len(group_rows(X)[0]) >= FEW_ROWS:
-        points = spread_ties(points)
+    variables, level = as_variables(X), 1 / (len(X) - 1)
+    has_steps = len(group_rows(X)[0]) >= FEW_ROWS
+    points = spread_ties(variables) if has_steps else variables
     valleys = [find_valleys(points, labels) for labels in labellings]
-    return Peaks(
-        seen=max(count_peaks(found, level) for found in valleys),
-        apart=max(count_peaks(found, min(level, SURE), DEEP) for found in valleys),
-    )
+    seen, apart = _most_peaks(valleys, level), _most_peaks(valleys, min(level, SURE), DEEP)
+    if seen > 1 and _most_peaks(valleys, level, DEEP) == 1:
+        # Heaps, such as loans of 36 and 48 months, leave shallow valleys. Spread them wider.
+        blurred = spread_ties(variables, stretch=2)
+        seen = min(seen, _most_peaks([find_valleys(blurred, z) for z in labellings], level))
+    return Peaks(seen, apart)
 
 
 def largest_z(gap: Floats, standard_error: Floats) -> float:

@@ -170,7 +170,7 @@ def _look_for_valleys(sample: Floats, fits: list[Iterate], scores: Floats) -> Pe
     """Examine the best fits, the coarsest for wide valleys, and the finest for small peaks."""
     coarsest = int(len(fits[0].centers) == 1)
     examined = {*best_first(scores)[:_FITS_EXAMINED].tolist(), coarsest, len(fits) - 1}
-    return find_peaks(sample, (nearest_center(sample, fits[i].centers) for i in examined))
+    return find_peaks(sample, [nearest_center(sample, fits[i].centers) for i in examined])
 
 
 def _choices_alone(table: pd.DataFrame) -> dict[str, int | None]:
@@ -186,7 +186,7 @@ def choose_k(
     X: ArrayLike,
     k_values: Iterable[int] | None = None,
     *,
-    n_references: int = 20,
+    n_references: int = 12,
     reference: str | None = None,
     rule: str = "guarded",
     sample_size: int | None = 5000,
