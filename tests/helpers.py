@@ -1,9 +1,15 @@
 """Inputs and comparisons that several test modules share."""
 
+from pathlib import Path
+
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
 seeds = st.integers(0, 2**32 - 1)
+
+RELEASES = sorted(Path(__file__).with_name("data").glob("release_*"))
+every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
 def column(*values):

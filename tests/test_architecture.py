@@ -11,6 +11,7 @@ import nbformat
 import pytest
 
 import kmlearn
+from tests.helpers import every_release
 
 LAYERS = [
     "_core",
@@ -79,6 +80,7 @@ def test_the_reference_is_short_and_has_all_that_the_chapters_show():
                 assert imported in documented, f"{path.name} imports {name}"
 
 
-def test_every_name_that_the_released_book_used_keeps_its_path(reference):
-    for name in (reference / "release_0.2.0" / "names.txt").read_text("utf-8").split():
+@every_release
+def test_every_name_that_a_released_book_showed_keeps_its_path(release):
+    for name in (release / "names.txt").read_text("utf-8").split():
         assert resolve_name(name) is not None

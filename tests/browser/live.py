@@ -70,6 +70,13 @@ class Reader:
         names, *rows = csv.reader(saving.value.path().read_text("utf-8-sig").splitlines())
         return names, np.array(rows, dtype=float).reshape(-1, 2)
 
+    def settings(self):
+        """Return the name and the value of each menu and slider on show."""
+        menus, sliders = (self.root.get_by_role(role) for role in ("combobox", "slider"))
+        name = "(c.ariaLabel ?? c.labels[0].firstChild.textContent)"
+        read = f"all => all.map((c) => `${{{name}}}: ${{c.ariaValueText ?? c.value}}`)"
+        return menus.evaluate_all(read) + sliders.evaluate_all(read)
+
     @property
     def met(self):
         return self.root.locator(".kml-challenge").get_by_text("Challenge met").is_visible()

@@ -1,7 +1,9 @@
 """The playground, the photograph and the questions, each on a page that is opened from disk."""
 
 import io
+import json
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -16,7 +18,14 @@ from kmlearn.palette import quantize, rms_error
 from kmlearn.viz.live.presets import presets
 from tests.browser.conftest import PHONE
 from tests.browser.live import PAGE, Reader
+from tests.helpers import RELEASES
 
+ADDRESSES = [
+    case
+    for release in RELEASES
+    for path in release.glob("addresses.json")
+    for case in json.loads(path.read_bytes())
+]
 METHODS = [
     "lloyd",
     "seeding",
@@ -241,6 +250,18 @@ def test_the_address_brings_the_case_back_and_a_damaged_one_is_named(play):
     fresh = play(ending=ending[:40])
     expect(fresh.alert).to_contain_text("damaged")
     expect(fresh.sentence).to_contain_text("Iteration 1")
+
+
+@pytest.mark.parametrize("case", ADDRESSES, ids=lambda case: case["name"])
+def test_an_address_from_a_release_opens_to_the_same_state(play, case):
+    reader = play(ending=case["address"])
+    assert reader.alert.count() == 0
+    assert not Counter(case["settings"]) - Counter(reader.settings())
+    if "objective" in case:  # which depends on the initial centres, and on the step
+        assert objective(reader) == case["objective"]
+    axes, points = reader.saved()
+    assert (axes, len(points)) == (case["axes"], case["n_points"])
+    assert_allclose([points.mean(axis=0), points.std(axis=0)], case["mean_and_spread"])
 
 
 def test_pasted_text_gives_its_points_or_names_its_fault(play):

@@ -7,9 +7,15 @@ from tools.course.lab import prepare
 
 
 @pytest.fixture
-def folders(reference, tmp_path):
-    """The submissions and the grades of a course that was begun with release 0.2.0."""
-    shutil.unpack_archive(reference / "release_0.2.0" / "grades.zip", tmp_path)
+def release(reference):
+    """The oldest release's files, unless a test is marked `every_release`."""
+    return reference / "release_0.2.0"
+
+
+@pytest.fixture
+def folders(release, tmp_path):
+    """The submissions and the grades of a course that was begun with that release."""
+    shutil.unpack_archive(release / "grades.zip", tmp_path)
     return tmp_path / "submissions", tmp_path / "grades"
 
 

@@ -8,6 +8,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from tests.course.answers import cell, source
+from tests.helpers import every_release
 from tools.course.files import File
 from tools.course.layout import SOURCES
 from tools.course.notebooks import fingerprint, read_cells, rebuild
@@ -102,6 +103,7 @@ def test_a_notebook_that_has_lost_every_id_keeps_its_answers(blank, rebuilt):
     assert cell(source(A1), "findings").source in texts(clean) and "findings" in work.to_read
 
 
+@every_release
 def test_a_blank_from_an_earlier_release_holds_no_work(folders, blank):
     for assignment in SOURCES:
         old = folders[1] / "nbgrader" / "release" / assignment / f"{assignment}.ipynb"

@@ -1,23 +1,31 @@
-"""A grades folder from release 0.2.0 regrades with every mark and comment kept.
+"""A grades folder from any release regrades with every mark and comment kept.
 
 The fixture stands for a course under way, so a failure here is mended in the tools or the
 assignments.
 """
 
+import pandas as pd
+
 from tests.course.test_grading import A1, letter, row, rows
+from tests.helpers import every_release
 from tools.course.grade import grade
 from tools.course.layout import generate
 
 ONE, TWO = "student one", "student two"
 
+pytestmark = every_release
 
-def entries(grades):
+
+def entries(sheet):
+    """Return the marks and comments in a CSV file or a workbook, as pandas reads them."""
+    read = pd.read_excel if sheet.suffix == ".xlsx" else pd.read_csv
+    table = read(sheet, dtype=str, keep_default_na=False)
     return {
         (r["student"], r["id"], r["assignment"], r["question"]): (
             *(float(r[name]) if r[name] else None for name in ("out_of", "automatic", "mark")),
             r["comment"].removeprefix("'"),
         )
-        for r in rows(grades / "questions.csv")
+        for r in table.to_dict("records")
     }
 
 
@@ -32,16 +40,19 @@ def test_its_gradebook_accepts_the_present_assignments(folders):
 
 def test_regrading_keeps_every_mark_and_comment(folders, capsys):
     inbox, grades = folders
-    before, totals = entries(grades), rows(grades / "marks.csv")
+    sheets = grades / "questions.xlsx", grades / "questions.csv"
+    last_edited = next(sheet for sheet in sheets if sheet.exists())
+    before, totals = entries(last_edited), rows(grades / "marks.csv")
     assert (
         sum(mark is not None and comment != "" for *_, mark, comment in before.values()) == 15
     )
     for path in list(inbox.glob("*/a[2-6]*")):  # two kernels are enough
         path.unlink()
 
-    assert grade(inbox, grades) == []  # the tests have changed, so the work is run again
+    # Under another time limit the work is run again, even if its tests are still the same.
+    assert grade(inbox, grades, timeout=61) == []
     assert capsys.readouterr().out == f"Read {ONE}, {A1}\nRead {TWO}, {A1}\n"
-    assert entries(grades) == before
+    assert [entries(sheet) for sheet in sheets] == [before, before]
     assert {r["status"] for r in rows(grades / "questions.csv")} == {""}
 
     # One mark, of 3, was typed into the sheet after the release's last run.
