@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.installed
+COLAB := $(VENV)/colab
 NOTEBOOKS ?= $(wildcard book/*.ipynb book/assignments/source/*.ipynb)
 GRADES ?= grades
 TIMEOUT ?= 60
@@ -18,7 +19,7 @@ export KMLEARN_BRANCH := $(BRANCH)
 # Notebook kernels must start this Python, whatever else is installed.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: book pdf assignments grade test test-site rates bench lint lint-js lab refresh clean
+.PHONY: book pdf assignments grade test test-site test-colab rates bench lint lint-js lab refresh clean
 
 BUILD := "$(BIN)/jupyter-book" build . --warningiserror --keep-going
 
@@ -44,6 +45,13 @@ test: $(READY)
 # Opens every page in Chromium, and searches the site and a wheel for assignments' solutions.
 test-site: book
 	"$(BIN)/pytest" -n 2 tests/browser tests/course/published.py
+
+# The notebooks' imports and live figures, with Colab's versions. Those need Python 3.12 or 3.11.
+test-colab:
+	$(PYTHON) -m venv "$(COLAB)"
+	"$(COLAB)/bin/python" -m pip install --quiet --prefer-binary -c constraints-colab.txt \
+		-e ".[dask]" hypothesis ipykernel nbclient pytest
+	"$(COLAB)/bin/python" -m pytest -o addopts= tests/test_in_a_kernel.py
 
 # The success rates that have a target. Each script fails on a miss.
 rates: $(READY)

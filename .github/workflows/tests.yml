@@ -40,6 +40,17 @@ jobs:
       - run: python -m tools.course.release
       - run: pytest -n 2
 
+  # Colab's own Python, and its versions of the packages.
+  colab:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: make test-colab
+
   # The lower bounds in pyproject.toml. The notebooks' outputs belong to the pinned versions.
   lowest:
     runs-on: ubuntu-latest

@@ -13,4 +13,4 @@ class PlaygroundWidget(AnyWidget):
     _css = style()
     link = Unicode().tag(sync=True)
     setup = Dict().tag(sync=True)
-    points: List[list[float]] = List().tag(sync=True)
+    points: "List[list[float]]" = List().tag(sync=True)  # quoted for Colab's traitlets, 5.7
