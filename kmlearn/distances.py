@@ -27,6 +27,21 @@ def squared_distances(X: Numbers, centers: Floats) -> Floats:
     return np.asarray(cdist(centers, X, "sqeuclidean").T)
 
 
+def rough_distances(X: Numbers, centers: Floats) -> Floats:
+    """Return the table of `squared_distances` by one product: faster, but with fewer digits.
+
+    >>> rough_distances(np.array([[0.0, 0.0], [3.0, 4.0]]), np.array([[3.0, 0.0]]))
+    array([[ 9.],
+           [16.]])
+    """
+    if isinstance(X, SparseRows):
+        return squared_distances(X, centers)
+    origin = np.median(centers, axis=0)  # amid the data, however far that is from zero
+    x, c = X - origin, centers - origin
+    norms = np.einsum("ij,ij->i", x, x)[:, None] + np.einsum("ij,ij->i", c, c)
+    return np.asarray(norms - 2 * (x @ c.T))
+
+
 def _as_if_dense(X: SparseRows, centers: Floats) -> Floats:
     """Return the table that dense rows would give, making a few of them dense at a time."""
     table = np.empty((len(X), len(centers)))

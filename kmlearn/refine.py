@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kmlearn._core.base import last_state
-from kmlearn._core.blocks import team
-from kmlearn._core.means import cluster_means
+from kmlearn._core.blocks import map_blocks, team
+from kmlearn._core.means import cluster_means, offset_sums, weighted_mean
+from kmlearn._core.sparse import SparseRows
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints, Seed
 from kmlearn._core.validation import (
@@ -25,6 +26,7 @@ from kmlearn.accelerated import MAX_ITER, Iterate, accelerated_steps, run_lloyd
 from kmlearn.distances import (
     nearest_and_next,
     nearest_center,
+    rough_distances,
     squared_distances,
     squared_errors,
 )
@@ -32,6 +34,11 @@ from kmlearn.seeding import draw
 
 _SMALL = 20_000  # single-point moves are affordable up to this many point-centre pairs,
 _SMALL_WORK = 2**24  # and this many pairs times features
+_WIDE = 100  # from this many features, a centre on a row is nearest to little else
+_POWER_STEPS = 2  # enough to find a cluster's long axis, and few enough that trials differ
+_FAINT = 0.1  # wide clusters are faint if B, the sum of squares between them, is under this × J
+_FAINT_BUDGET = 200  # Lloyd iterations for those, whose first run is too short to go by
+_REPAIR = 0.1  # a swap that gains this × B / K has found a cluster that was missed
 _PASS = 6  # a pass of those moves costs about this many Lloyd iterations
 _SET_UP = 5  # and setting up a trial costs about this many
 _BUDGET = 2**33  # operations that any search may spend: a few tenths of a second
@@ -92,6 +99,64 @@ def move_points(state: Iterate) -> Iterate:
     return replace(end, iteration=work)
 
 
+def _best_moves(state: Iterate) -> tuple[Ints, Ints]:
+    """Return the points that would gain by a move, best first, and each one's new cluster."""
+    X, weights, centers, labels = state.X, state.weights, state.centers, state.labels
+    mass = np.bincount(labels, weights, len(centers)).astype(np.float64)
+    least = _ROUNDING * state.objective
+    gain, goal = np.empty(len(X)), np.empty_like(labels)
+
+    def measure(block: slice) -> None:
+        gains = _gains(rough_distances(X[block], centers), labels[block], mass, weights[block])
+        gains = np.rint(gains / least)  # so that gains that differ only by rounding tie
+        gain[block], goal[block] = gains.max(axis=1), gains.argmax(axis=1)
+
+    map_blocks(measure, len(X), len(centers) + (0 if isinstance(X, SparseRows) else X.shape[1]))
+    movers = np.argsort(-gain, kind="stable")[: np.count_nonzero(gain > 0)]
+    return movers, goal[movers]
+
+
+def _moved(state: Iterate, movers: Ints, goals: Ints) -> Iterate:
+    """Return the state after one pass, in which these points join these clusters."""
+    labels = state.labels.copy()
+    labels[movers] = goals
+    centers = cluster_means(state.X, labels, state.weights, state.centers)
+    return replace(state, iteration=state.iteration + _PASS, centers=centers, labels=labels)
+
+
+def move_together(state: Iterate, rival: float, iterations: float) -> Iterate:
+    """Make all the single-point moves that gain at once, pass after pass, to beat J = `rival`.
+
+    That is much cheaper than `move_points`, but the moves can spoil one another. If J does not
+    fall, the better half is tried alone. The passes may cost this many Lloyd `iterations`.
+    Return the next fixed point, or `state` if they fail.
+    """
+    best, last = state, state.iteration + iterations
+    movers, goals = _best_moves(best)
+    while len(movers) and best.iteration < last:
+        trial = _moved(best, movers, goals)
+        pace = best.objective - trial.objective
+        if pace <= _ROUNDING * best.objective:
+            best, half = replace(best, iteration=trial.iteration), len(movers) // 2
+            movers, goals = movers[:half], goals[:half]
+            continue
+        best = trial
+        if best.objective == 0 or best.objective - rival >= _HOPE * pace:
+            break
+        movers, goals = _best_moves(best)
+    if best.objective >= min(rival, state.objective):
+        return replace(state, iteration=best.iteration)
+    end = run_lloyd(state.X, best.centers, state.weights)
+    return replace(end, iteration=best.iteration + end.iteration)
+
+
+def _between(state: Iterate) -> float:
+    """Return the sum of squares between the clusters, B = Σ m_j ‖c_j − mean‖²."""
+    mass = np.bincount(state.labels, state.weights, len(state.centers)).astype(np.float64)
+    offsets = state.centers - weighted_mean(state.centers, mass)
+    return float(np.einsum("j,jf,jf->", mass, offsets, offsets))
+
+
 def rank_centers(state: Iterate) -> tuple[Ints, Ints, Floats]:
     """Return the centres by rising loss, the clusters by falling error, and the errors."""
     weights, n_clusters = state.weights, len(state.centers)
@@ -121,21 +186,50 @@ def propose_swaps(
         yield centers
 
 
-def swap_many(state: Iterate, size: int, rng: np.random.Generator) -> Floats:
-    """Return initial centres in which `size` cheap ones each split a costly cluster in two.
+def _long_axis(state: Iterate, j: int, axis: Floats) -> Floats:
+    """Turn `axis` towards the principal axis of cluster j, by v ← Σ w (r · v) r, r = x − c."""
+    members = np.flatnonzero(state.labels == j)
+    X, weights, c = state.X[members], state.weights[members], state.centers[[j]]
+    own, shares = np.zeros_like(members), weights / weights.sum()
+    for _ in range(_POWER_STEPS):
+        # 4 r · v = ‖r + v‖² − ‖r − v‖², and distances keep sparse rows sparse.
+        along = squared_errors(X, c - axis, own) - squared_errors(X, c + axis, own)
+        if along.any():
+            axis = offset_sums(X, own, shares * (along / np.abs(along).max()), c)[0]
+    return axis
 
-    A centre goes just beside the cluster's own, because with many features a centre on a
-    data point is nearest to little else.
+
+def propose_splits(
+    state: Iterate, size: int, rng: np.random.Generator, failures: int
+) -> Iterator[Floats]:
+    """Yield initial centres in which `size` cheap ones each split a costly cluster in two.
+
+    A centre goes just beside the cluster's own, towards one of its rows. With many features a
+    row is nearly at right angles to the others, so that direction is first turned towards
+    the cluster's long axis.
     """
     cheapest, costliest, errors = rank_centers(state)
-    targets = rng.permutation(costliest[: 2 * size])[:size]
-    sources = rng.permutation(cheapest[~np.isin(cheapest, targets)][: 2 * size])
-    centers = state.centers.copy()
-    for source, target in zip(sources, targets, strict=False):
-        members = np.flatnonzero(state.labels == target)
-        toward = state.X[members[draw(errors[members], 1, rng)[0]]]
-        centers[source] = centers[target] + (toward - centers[target]) / 64
-    return centers
+    for attempt in count(failures):
+        width = 2 * size if size > 1 else 1 + attempt // 2
+        targets = rng.permutation(costliest[:width])[:size]
+        sources = rng.permutation(cheapest[~np.isin(cheapest, targets)][:width])
+        centers = state.centers.copy()
+        for source, target in zip(sources, targets, strict=False):
+            members = np.flatnonzero(state.labels == target)
+            axis = state.X[members[draw(errors[members], 1, rng)[0]]] - centers[target]
+            if len(axis) >= _WIDE:
+                axis = _long_axis(state, target, axis)
+            centers[source] = centers[target] + axis / 64
+        yield centers
+
+
+def _proposals(
+    state: Iterate, size: int, rng: np.random.Generator, failures: int
+) -> Iterator[Floats]:
+    """Return the swaps to try. A centre goes on a row only alone, and in few features."""
+    if size > 1 or state.X.shape[1] >= _WIDE:
+        return propose_splits(state, max(size, 1), rng, failures)
+    return propose_swaps(state, rng, failures)
 
 
 def _try_swap(centers: Floats, best: Iterate) -> Iterate:
@@ -159,35 +253,45 @@ def swap_search(
 
     The search also ends after this many Lloyd `iterations`, or more if they are cheap. On
     large data it first swaps K/8 centres at a time, and half as many after each failure.
+    With many features the first run misses many clusters, so finding one is not charged.
     """
     (n, d), n_clusters = best.X.shape, len(best.centers)
-    small = n * n_clusters <= min(_SMALL, _SMALL_WORK / d)
-    iterations = max(iterations, _BUDGET / (n * (n_clusters + 32) * (d + 24)))
+    small, wide = n * n_clusters <= min(_SMALL, _SMALL_WORK / d), d >= _WIDE
+    # Then a point's pull on its own centre can outweigh the differences between the clusters.
+    faint = wide and _between(best) < _FAINT * best.objective
+    affordable = _BUDGET / (n * (n_clusters + 32) * (d + 24))
+    iterations = max(iterations, affordable, _FAINT_BUDGET if faint else 0)
     if patience is None:
         patience = min(100, 12 * n_clusters) if small else 20
-    if small and (moved := move_points(best)).objective < best.objective:
+
+    def follow_with_moves(state: Iterate, budget: float) -> Iterate:
+        if small:
+            return move_points(state)
+        return move_together(state, best.objective, budget) if faint else state
+
+    if (moved := follow_with_moves(best, iterations / 4)).objective < best.objective:
         iterations -= moved.iteration - best.iteration
         yield (best := moved)
 
-    swaps, failures, size = propose_swaps(best, rng), 0, 1 if small else n_clusters // 8
+    failures, size = 0, 1 if small else n_clusters // 8
+    swaps = _proposals(best, size, rng, failures)
     while failures < patience and iterations > 0 and best.objective > 0:
-        start = swap_many(best, size, rng) if size > 1 else next(swaps)
-        if small:
-            trial = move_points(run_lloyd(best.X, start, best.weights))
-        else:
-            trial = _try_swap(start, best)
+        start = next(swaps)
+        trial = run_lloyd(best.X, start, best.weights) if small else _try_swap(start, best)
+        trial = follow_with_moves(trial, iterations)
         gain = 1 - trial.objective / best.objective
-        iterations -= trial.iteration + _SET_UP
+        if not (wide and gain * best.objective > _REPAIR * _between(trial) / n_clusters):
+            iterations -= trial.iteration + _SET_UP
         # Data without clusters offers tiny gains for ever. They count as failures.
         if gain > (_ROUNDING if small else 0.01 / n_clusters):
             failures = 0
         elif size > 1:
-            size //= 2
+            swaps = _proposals(best, size := size // 2, rng, failures)
         else:
             failures += 1
         if gain > _ROUNDING and trial.converged:
             yield (best := trial)
-            swaps = propose_swaps(best, rng, failures)
+            swaps = _proposals(best, size, rng, failures)
 
 
 def summarize(state: Iterate, size: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -235,9 +339,11 @@ def refine_steps(
 ) -> Iterator[Iterate]:
     """Yield Lloyd's fixed point from `centers`, and then each better one that is found.
 
-    Small data gets single-point moves as well as swaps. Large data is searched on a
-    sample, and only the outcome is yielded. The search has a budget of work, counted in
-    operations: three times that of the first run, or a few tenths of a second if that is more.
+    Small data gets single-point moves as well as swaps. So do faint clusters in 100 features
+    or more, such as those of short texts. Large data is searched on a sample, and only the
+    outcome is yielded. The search has a budget of work, counted in operations: three times that
+    of the first run, or a few tenths of a second if that is more. Faint clusters get at least
+    200 iterations.
 
     Parameters
     ----------

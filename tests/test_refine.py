@@ -2,13 +2,18 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
+from sklearn.base import clone
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.metrics import adjusted_rand_score
+from threadpoolctl import threadpool_limits
 
-from kmlearn import KMeans
+from kmlearn import KMeans, MiniBatchKMeans, SphericalKMeans
 from kmlearn.accelerated import run_lloyd
 from kmlearn.datasets import make_grid
 from kmlearn.lloyd import assign, lloyd, update
 from kmlearn.metrics import centroid_index, sums_of_squares
-from kmlearn.refine import move_gains, move_points, refine_steps, summarize
+from kmlearn.refine import move_gains, move_points, move_together, refine_steps, summarize
 from tests.helpers import column, problems
 
 
@@ -83,3 +88,52 @@ def test_single_point_moves_stop_when_their_gains_are_rounding_errors():
     X = 1 + rng.integers(2, size=(200, 30)) * 2.0**-52  # no mean lies between these values
     start = run_lloyd(X, X[:8], np.ones(200))
     assert move_points(start).iteration < start.iteration + 60  # ten passes
+
+
+def short_texts(n, n_topics, length, seed, n_words=1500):
+    """Return tf–idf of texts on topics that share no word, and each text's topic."""
+    rng = np.random.default_rng(seed)
+    topics, odds = rng.integers(n_topics, size=n), np.arange(1, n_words + 1) ** -0.8
+    words = rng.choice(n_words, (n, length), p=odds / odds.sum()) + n_words * topics[:, None]
+    columns = np.unique(words.ravel(), return_inverse=True)[1]
+    counts = csr_array((np.ones(words.size), (np.arange(n).repeat(length), columns)))
+    return TfidfTransformer().fit_transform(counts), topics
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("cls", [KMeans, SphericalKMeans, MiniBatchKMeans])
+@pytest.mark.parametrize(("n", "k", "length"), [(2000, 4, 8), (800, 4, 10), (4000, 10, 20)])
+def test_the_default_finds_the_topics_of_short_texts(cls, n, k, length, seed):
+    X, topics = short_texts(n, k, length, seed)
+    assert adjusted_rand_score(topics, cls(k, random_state=seed).fit_predict(X)) > 0.99
+
+
+def test_short_texts_get_the_same_labels_when_dense():
+    X, topics = short_texts(3000, 8, 12, seed=0, n_words=100)
+    labels = KMeans(8, random_state=0).fit_predict(X)
+    assert adjusted_rand_score(topics, labels) > 0.99
+    assert_array_equal(KMeans(8, random_state=0).fit_predict(X.toarray()), labels)
+
+
+def test_faint_clusters_get_the_same_labels_in_any_unit_and_with_any_threads():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 200)) + np.tile(rng.normal(0, 0.25, (8, 200)), (375, 1))
+    with threadpool_limits(1):
+        model = KMeans(8, random_state=0).fit(X)
+    with threadpool_limits(2):
+        assert_array_equal(clone(model).fit(X).cluster_centers_, model.cluster_centers_)
+    for rows in [X + 1e6, X * 1e-140, X * 1e140]:
+        assert_array_equal(clone(model).fit_predict(rows), model.labels_)
+
+
+@given(problems())
+def test_moves_made_together_never_raise_the_objective_and_end_at_a_fixed_point(problem):
+    X, _, weights = problem
+    before = run_lloyd(*problem)
+    if before.objective > 0:
+        after = move_together(before, before.objective, np.inf)
+        could_gain = move_gains(X, before.labels, before.centers, weights).max() > 1e-6
+        J = sums_of_squares(X, after.labels, weights).within
+        assert (before.objective - 1e-9 > J) == could_gain
+        assert after.objective == pytest.approx(J)
+        assert_array_equal(assign(X, after.centers), after.labels)
