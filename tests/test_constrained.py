@@ -88,6 +88,24 @@ def test_tiny_fits_reach_the_best_partition_within_the_limits(seed):
     assert model.inertia_ == pytest.approx(best.objective)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_the_default_reaches_the_best_partition_under_any_limits(seed):
+    rng = np.random.default_rng(seed)
+    X, k = rng.lognormal(size=(7, 2)).round(), int(rng.integers(2, 5))
+    low, high = limits(7, k, rng)
+    best = next(p for p in all_partitions(X, k) if within(p.labels, k, low, high))
+    model = ConstrainedKMeans(k, low, high, random_state=seed).fit(X)
+    assert model.inertia_ == pytest.approx(best.objective)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("copies", [1, 30])
+def test_two_distant_groups_share_a_centre_if_the_limits_make_that_best(copies, seed):
+    X = np.array([(8, 7), (8, 7), (6, 9), (0, 7), (7, 6), (9, 9), (1, 1), (9, 5)])
+    model = ConstrainedKMeans(4, size_max=2 * copies, random_state=seed)
+    assert model.fit(X.repeat(copies, axis=0)).inertia_ == pytest.approx(25.5 * copies)
+
+
 def test_without_limits_it_is_lloyds_algorithm():
     X = np.random.default_rng(0).normal(size=(300, 3))
     model = ConstrainedKMeans(5, init=X[:5], n_init=1).fit(X)

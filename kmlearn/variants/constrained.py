@@ -1,6 +1,6 @@
 """K-means with a least and a greatest cluster size."""
 
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,16 @@ from kmlearn.seeding import Init, check_init, initial_centers
 from kmlearn.transport import assign_within_limits, break_ties, check_limits
 
 MAX_PAIRS = 2_000_000
+_PATIENCE = 12  # failed swaps in a row, for each cluster, that end the search
+_BUDGET = 2**16  # (rows + 32) × K × swaps: at most about a second
+
+
+class _Run(NamedTuple):
+    objective: float
+    centers: Floats
+    labels: Ints
+    prices: Floats
+    n_iter: int
 
 
 class ConstrainedKMeans(CentroidClusterer):
@@ -30,7 +40,10 @@ class ConstrainedKMeans(CentroidClusterer):
         There are always this many, so equal rows may be in different clusters.
     size_min, size_max : int, optional
         The least and the greatest number of rows in a cluster.
-    init, n_init, max_iter, random_state
+    init : str, array-like of shape (K, d) or callable, default "auto"
+        Any initialization of `KMeans`. ``"auto"`` is k-means++, and after the best run a
+        search that moves one centre at a time to a random row, and keeps each lower J.
+    n_init, max_iter, random_state
         As for `KMeans`.
 
     Attributes
@@ -51,7 +64,7 @@ class ConstrainedKMeans(CentroidClusterer):
         n_clusters: int = 8,
         size_min: int | None = None,
         size_max: int | None = None,
-        init: Init = "k-means++",
+        init: Init = "auto",
         n_init: int = 10,
         max_iter: int = 1000,
         random_state: Seed = None,
@@ -78,8 +91,16 @@ class ConstrainedKMeans(CentroidClusterer):
         check_init(self.init, X)
         rng = check_random_state(self.random_state)
 
-        runs = (self._run(points, max(low, 1), high, rng) for _ in range(self._n_starts()))
-        J, centers, labels, prices, n_iter = min(runs, key=lambda run: rounded(run[0]).item())
+        low, ones = max(low, 1), np.ones(n)
+        starts = (
+            np.resize(initial_centers(self.init, points, K, ones, rng), (K, points.shape[1]))
+            for _ in range(self._n_starts())
+        )
+        runs = (self._run(points, start, low, high) for start in starts)
+        best = min(runs, key=lambda run: rounded(run.objective).item())
+        if isinstance(self.init, str) and self.init == "auto" and best.n_iter <= self.max_iter:
+            best = self._swap_search(points, best, low, high, rng)
+        J, centers, labels, prices, n_iter = best
         prices = break_ties(squared_distances(points, centers), labels, prices, 2**-20 * J / n)
         if n_iter > self.max_iter:
             warn_not_converged("ConstrainedKMeans", self.max_iter)
@@ -89,12 +110,30 @@ class ConstrainedKMeans(CentroidClusterer):
         self.inertia_, self.n_iter_ = J, min(n_iter, self.max_iter)
         return self
 
-    def _run(
-        self, X: Floats, low: int, high: int, rng: np.random.Generator
-    ) -> tuple[float, Floats, Ints, Floats, int]:
-        """Return J, centres, labels, prices and the number of updates, from one run."""
-        K, ones = self.n_clusters, np.ones(len(X))
-        centers = np.resize(initial_centers(self.init, X, K, ones, rng), (K, X.shape[1]))
+    def _swap_search(
+        self, X: Floats, best: _Run, low: int, high: int, rng: np.random.Generator
+    ) -> _Run:
+        """Move a random centre to a random row, run again, and keep the result if J falls.
+
+        k-means++ gives a centre to every distant group. Under limits the centres must follow
+        the number of rows instead, and so these rows are drawn uniformly.
+        """
+        n, K, failures = len(X), len(best.centers), 0
+        # On large data the search may add a third to the time of the first runs.
+        for _ in range(max(_BUDGET // ((n + 32) * K), self._n_starts() // 3)):
+            if failures == _PATIENCE * K or K == 1 or best.objective == 0:
+                break
+            start = best.centers.copy()
+            start[rng.integers(K)] = X[rng.integers(n)]
+            trial, failures = self._run(X, start, low, high), failures + 1
+            converged = trial.n_iter <= self.max_iter
+            if converged and rounded(trial.objective) < rounded(best.objective):
+                best, failures = trial, 0
+        return best
+
+    def _run(self, X: Floats, centers: Floats, low: int, high: int) -> _Run:
+        """Assign within the limits and update, from these centres, until J stops falling."""
+        ones = np.ones(len(X))
         labels, prices = assign_within_limits(squared_distances(X, centers), low, high)
         for n_iter in range(1, self.max_iter + 1):
             centers = cluster_means(X, labels, ones, centers)
@@ -104,9 +143,9 @@ class ConstrainedKMeans(CentroidClusterer):
             moved, prices = assign_within_limits(costs, low, high, prices)
             J = float(squared_errors(X, centers, moved).sum())
             if before <= J:
-                return before, centers, labels, prices, n_iter
+                return _Run(before, centers, labels, prices, n_iter)
             labels = moved
-        return J, centers, labels, prices, self.max_iter + 1
+        return _Run(J, centers, labels, prices, self.max_iter + 1)
 
     def predict(self, X: ArrayLike) -> Ints:
         """Label each row by squared distance plus price. New rows may break the limits."""
