@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import cosine_distances
 from sklearn.preprocessing import normalize
 
 from kmlearn import SphericalKMeans, datasets
-from tests.helpers import seeds
+from tests.helpers import same_partition, seeds
 
 
 @pytest.fixture(scope="module")
@@ -69,14 +70,43 @@ def test_too_few_directions_give_fewer_clusters():
     assert len(model.cluster_centers_) == 2
 
 
-@pytest.mark.parametrize("d", [3, 64])
-def test_rows_that_are_parallel_but_for_rounding_converge(d):
-    rng = np.random.default_rng(0)
-    directions = np.arange(60) % 3
-    X = rng.random((3, d))[directions] * rng.random((60, 1))
-    model = SphericalKMeans(12, "k-means++", max_iter=50, random_state=0).fit(X)
-    assert model.n_iter_ < 50
-    assert len(set(zip(model.labels_, directions, strict=True))) == 12  # no cluster is mixed
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("init", ["auto", "k-means++", "random", "partition"])
+@pytest.mark.parametrize(
+    ("directions", "n_clusters"),
+    [
+        ([[1, 2, 3], [3, 1, 0]], 4),
+        (np.random.default_rng(0).random((3, 3)), 12),
+        (np.random.default_rng(0).normal(size=(5, 640)), 6),
+    ],
+)
+def test_rows_that_are_parallel_but_for_rounding_are_one_direction(
+    directions, n_clusters, init, dtype, form
+):
+    truth, rng = np.arange(60) % len(directions), np.random.default_rng(1)
+    X = form(np.array(directions, dtype)[truth] * rng.lognormal(0, 3, (60, 1)).astype(dtype))
+    with pytest.warns(ConvergenceWarning, match=f"only {len(directions)} distinct"):
+        model = SphericalKMeans(n_clusters, init, max_iter=50, random_state=0).fit(X)
+    assert model.n_iter_ < 50 and len(model.cluster_centers_) == len(directions)
+    assert same_partition(model.labels_, truth)
+    assert_array_equal(model.predict(X), model.labels_)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_centre_is_spent_on_rounding_while_a_direction_has_none(seed):
+    truth = np.repeat([0, 1, 2], [56, 2, 2])
+    X = np.array([[1, 2, 3], [3, 1, 0], [3, 1, 1]])[truth] * np.linspace(0.1, 7, 60)[:, None]
+    assert same_partition(SphericalKMeans(3, "random", random_state=seed).fit_predict(X), truth)
+
+
+@pytest.mark.parametrize(("angle", "dtype"), [(1e-10, np.float64), (1e-5, np.float32)])
+def test_directions_that_differ_by_more_than_rounding_stay_apart(angle, dtype):
+    truth = np.arange(30) % 3
+    X = np.c_[np.ones(30), 1 + angle * truth] * np.linspace(0.1, 7, 30)[:, None]
+    assert same_partition(
+        SphericalKMeans(3, random_state=0).fit_predict(X.astype(dtype)), truth
+    )
 
 
 def test_too_many_rows_of_zeros_are_named_as_the_cause():

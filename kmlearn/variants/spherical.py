@@ -13,6 +13,10 @@ from kmlearn.distances import nearest_center, squared_errors
 from kmlearn.kmeans import KMeans
 from kmlearn.seeding import Init, initial_centers
 
+# Parallel rows have the same entries at length 1, but for this relative error of rounding.
+_SINGLE_ROUNDING, _DOUBLE_ROUNDING = 2.0**-21, 2.0**-40
+_RUN_GAP = 4  # times that error: several standard deviations of its random projection
+
 
 def unit_rows(X: Any) -> tuple[Any, NDArray[np.bool_]]:
     """Return the rows at length 1, and which are not zero. Sparse and dense agree exactly.
@@ -32,6 +36,34 @@ def unit_rows(X: Any) -> tuple[Any, NDArray[np.bool_]]:
     rows = X / largest[:, None]
     rows /= (np.sqrt(np.cumsum(rows**2, axis=1)[:, -1]) + ~live)[:, None]
     return rows, live
+
+
+def _rounding(X: Any) -> float:
+    """Return how far rounding may have turned these rows: more, if float32 holds them all."""
+    values = X.matrix.data if isinstance(X, SparseRows) else X
+    with np.errstate(over="ignore"):
+        single = np.array_equal(values, values.astype(np.float32))
+    return _SINGLE_ROUNDING if single else _DOUBLE_ROUNDING
+
+
+def _first_parallel(unit: Any, rows: Ints, rounding: float, n_clusters: int) -> Ints:
+    """Map each of these unit `rows` to the first that equals it but for `rounding`.
+
+    Sorted along a random direction, such rows lie together in a run. Each round compares the
+    rows with the first of their run. After K rounds there are K directions, which is enough.
+    """
+    X = unit.matrix if isinstance(unit, SparseRows) else unit
+    heights = X @ np.random.default_rng(0).uniform(-1, 1, X.shape[1])
+    first, rows = np.arange(len(unit)), rows[np.argsort(heights[rows], kind="stable")]
+    for _ in range(n_clusters):
+        if not len(rows):
+            break
+        begins = np.diff(heights[rows], prepend=-np.inf) > _RUN_GAP * rounding
+        leaders = np.minimum.reduceat(rows, np.flatnonzero(begins))[begins.cumsum() - 1]
+        rows, leaders = rows[rows != leaders], leaders[rows != leaders]
+        equal = (abs(X[rows] - X[leaders]) > rounding * abs(X[leaders])).sum(axis=1) == 0
+        first[rows[equal]], rows = leaders[equal], rows[~equal]
+    return first
 
 
 def on_sphere(means: Floats, previous: Floats) -> Floats:
@@ -54,6 +86,7 @@ class SphericalKMeans(KMeans):
     ----------
     n_clusters : int, default 8
         If `X` has fewer distinct directions, the result has that many, with a warning.
+        Directions that differ only by rounding count as one.
     init : str, array-like of shape (K, d) or callable, default "auto"
         Any initialization of `KMeans`, on the scaled rows. ``"auto"`` is the result of the
         default `KMeans` on them.
@@ -98,17 +131,21 @@ class SphericalKMeans(KMeans):
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Cluster the rows of `X`, each counted `sample_weight` times. `y` is ignored."""
-        points, weights = check_data(X, sample_weight, widen=False)
-        points, live = unit_rows(points)
-        n = np.count_nonzero(weights[live])
+        given, weights = check_data(X, sample_weight, widen=False)
+        points, live = unit_rows(given)
+        n = len(rows := np.flatnonzero(weights * live))
         if n < check_integer(self.n_clusters, "n_clusters"):
             raise ValueError(
                 f"n_clusters={self.n_clusters} is more than the rows of positive weight that "
                 f"have a direction (n_samples={n}). A row of zeros has none. Ask for fewer "
                 "clusters, or give more rows."
             )
-        self._fit(X, points, weights * live)
-        self.labels_, self.inertia_ = np.where(live, self.labels_, -1), self.inertia_ / 2
+        # Make parallel rows exact copies, so that rounding cannot part them.
+        first = _first_parallel(points, rows, _rounding(given[rows]), self.n_clusters)
+        repeats = (first != np.arange(len(first))).any()
+        self._fit(X, points[first] if repeats else points, weights * live)
+        labels = nearest_center(points, self.cluster_centers_) if repeats else self.labels_
+        self.labels_, self.inertia_ = np.where(live, labels, -1), self.inertia_ / 2
         return self
 
     def predict(self, X: ArrayLike) -> Ints:
