@@ -145,3 +145,20 @@ def test_copies_are_found_without_repeating_a_long_row():
 def test_a_stored_zero_does_not_make_a_row_distinct():
     X = sparse.csr_array(([1.0, 0.0, 1.0, 1.0, 2.0], [0, 1, 0, 0, 1], [0, 2, 3, 5, 5]))
     assert sorted(random_rows(X, 4, random_state=0).tolist()) == [[0, 0], [1, 0], [1, 2]]
+
+
+@pytest.mark.parametrize("dtype", [bool, np.int8, np.uint8, np.int64, np.float32])
+@pytest.mark.parametrize("form", ["csr", "csc", "coo", "bsr"])
+def test_repeated_entries_add_up_in_their_own_type_as_in_dense_rows(form, dtype):
+    values = np.array([100, 100, 100, 1, 0.1, 2**-27, 3]).astype(dtype)
+    places, starts = [0, 0, 0, 1, 2, 2, 1], [0, 3, 4, 7]
+    if form == "coo":
+        X = sparse.coo_array((values, (np.repeat(range(3), np.diff(starts)), places)))
+    else:
+        entries = values.reshape(-1, 1, 1) if form == "bsr" else values
+        X = getattr(sparse, f"{form}_array")((entries, places, starts), shape=(3, 3))
+    dense = X.toarray()
+    model = KMeans(3, init=dense).fit(X)
+    assert_array_equal(model.cluster_centers_, dense)
+    assert_allclose(model.transform(X), model.transform(dense))
+    assert X.nnz == len(values)

@@ -84,10 +84,10 @@ def _sparse_rows(X: Any) -> Any:
     """Return any SciPy sparse matrix as float64 rows, each entry stored once and in order."""
     if isinstance(X, SparseRows):
         return X
-    X = check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False)
+    X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
     matrix = csr_array(X, copy=True)
-    matrix.sum_duplicates()
-    return SparseRows(matrix)
+    matrix.sum_duplicates()  # in their own type, as `toarray` does: True + True is True
+    return SparseRows(matrix.astype(np.float64, copy=False))
 
 
 def _dense_rows(X: Any, name: str, widen: bool) -> Floats:
