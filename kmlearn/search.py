@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from kmlearn._core.base import all_or_nothing
 from kmlearn._core.types import Floats, Ints, Numbers, Seed
 from kmlearn._core.validation import as_numbers, check_integer, check_n_clusters, check_points
 from kmlearn.distances import nearest_center, squared_distances
@@ -61,6 +62,7 @@ class ProductQuantizer(BaseEstimator):
         if d % check_integer(self.n_parts, "n_parts"):
             raise ValueError(f"n_parts={self.n_parts} must divide the {d} features of X.")
 
+    @all_or_nothing
     def fit(self, X: ArrayLike) -> Self:
         """Learn the codebooks from the rows of `X`, which may be a sample of the data."""
         points = _points(X)
@@ -117,6 +119,7 @@ class InvertedFile(BaseEstimator):
         self.quantizer = quantizer
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: ArrayLike) -> Self:
         """Cluster the rows of `X`, and store each in the list of its nearest centre."""
         points, quantizer = _points(X), self._new_quantizer()

@@ -2,11 +2,12 @@
 
 import warnings
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
 from inspect import signature
 from pathlib import Path
 from sys import _getframe
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,7 @@ from kmlearn._core.validation import (
     drop_weightless,
 )
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -55,6 +57,24 @@ def warn_too_few_rows(n_distinct: int, n_clusters: int) -> None:
     )
 
 
+def all_or_nothing(fit: Callable[P, T]) -> Callable[P, T]:
+    """Make a method put back its object's attributes if it fails, or if Ctrl-C stops it.
+
+    The method may replace attributes, but must not change one in place.
+    """
+
+    @wraps(fit)
+    def guarded_fit(*args: P.args, **kwargs: P.kwargs) -> T:
+        before = vars(model := args[0]).copy()
+        try:
+            return fit(*args, **kwargs)
+        except BaseException:
+            model.__dict__ = before
+            raise
+
+    return guarded_fit
+
+
 def _unless_named(X: Any) -> Any:
     """Hide column labels that are not all strings, which scikit-learn cannot compare."""
     if isinstance(X, pd.DataFrame) and not all(type(label) is str for label in X.columns):
@@ -63,20 +83,16 @@ def _unless_named(X: Any) -> Any:
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
-    """The base of every estimator.
-
-    A subclass's ``fit`` stores its results, and calls `_remember_columns`, only after all
-    that can fail. So a failed or interrupted fit leaves the previous one whole.
-    """
+    """The base of every estimator. A failed or interrupted fit leaves the last one whole."""
 
     labels_: Ints
     n_iter_: int
     n_features_in_: int
 
     def __init_subclass__(cls, **options: Any) -> None:
-        """Give each estimator's ways of fitting a progress bar."""
+        """Give each estimator's ways of fitting a progress bar, and an undo."""
         for name in {"fit", "partial_fit"} & vars(cls).keys():
-            setattr(cls, name, shows_progress(vars(cls)[name]))
+            setattr(cls, name, all_or_nothing(shows_progress(vars(cls)[name])))
         super().__init_subclass__(**options)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
