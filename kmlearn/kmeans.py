@@ -94,8 +94,9 @@ class KMeans(BestOfStarts):
     init : str, array-like of shape (K, d) or callable, default "auto"
         The initialization: ``"k-means++"`` (greedy), ``"k-means||"``, ``"random"``,
         ``"partition"``, ``"uniform"``, ``"gaussian"``, ``"maximin"``, ``"robust"``, the centres
-        themselves, or a function ``init(X, n_clusters, random_state)`` that returns them and is
-        given a ``numpy.random.Generator``. ``"auto"`` is k-means++, and turns refinement on.
+        themselves, or a function ``init(X, n_clusters, random_state)`` that returns them. It is
+        given a ``numpy.random.Generator`` that also serves as a ``RandomState``.
+        ``"auto"`` is k-means++, and turns refinement on.
         ``"robust"`` puts the centres in dense places, but outliers still affect the means
         afterwards; `RobustKMeans` sets them aside.
     n_init : int or "auto", default 1

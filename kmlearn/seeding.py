@@ -232,6 +232,16 @@ def check_init(init: Any, X: Any) -> None:
         raise ValueError("init and X must have the same columns, in the same order.")
 
 
+class _EitherGenerator(np.random.Generator):
+    """A ``Generator`` that also serves functions written for a ``RandomState``."""
+
+    def __getattr__(self, name: str) -> Any:  # such as `randint`, from the same stream of bits
+        return getattr(np.random.RandomState(self.bit_generator), name)
+
+    # scikit-learn's functions ask `isinstance`, and no class can inherit from both.
+    __class__: Any = np.random.RandomState
+
+
 def initial_centers(
     init: Init, X: Floats, n_clusters: int, weights: Floats, rng: np.random.Generator
 ) -> Floats:
@@ -242,7 +252,9 @@ def initial_centers(
     given: Any = init
     if callable(init):
         rows = X.matrix if isinstance(X, SparseRows) else X
-        given = init(rows.astype(float), n_clusters, random_state=rng)
+        given = init(
+            rows.astype(float), n_clusters, random_state=_EitherGenerator(rng.bit_generator)
+        )
     centers = check_centers(given.toarray() if issparse(given) else given, X, "init")
     # Like a named initialization, a function may run out of distinct rows.
     ran_out = callable(init) and len(centers) < n_clusters

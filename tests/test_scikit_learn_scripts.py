@@ -52,3 +52,51 @@ def test_cluster_all_leaves_the_same_rows_out(B):
     assert_array_equal(ours.fit_predict(X) < 0, theirs.fit_predict(X) < 0)
     assert ours.labels_.min() == -1
     assert_array_equal(ours.predict(X), ours.labels_)
+
+
+def by_randint(X, n_clusters, random_state):
+    return X[random_state.randint(20, size=n_clusters) + 20 * np.arange(n_clusters)]
+
+
+def by_rand(X, n_clusters, random_state):
+    return X[::20] + random_state.rand(n_clusters, 2) + random_state.randn(n_clusters, 2) / 9
+
+
+def by_scikit_learn(X, n_clusters, random_state):
+    return cluster.kmeans_plusplus(X, n_clusters, random_state=random_state)[0]
+
+
+def by_generator(X, n_clusters, random_state):
+    assert isinstance(random_state, np.random.Generator)
+    return X[np.random.default_rng(random_state).integers(20, size=3) + 20 * np.arange(3)]
+
+
+def by_our_own(X, n_clusters, random_state):
+    return kmlearn.seeding.maximin(X, n_clusters, random_state=random_state)
+
+
+@pytest.mark.parametrize(
+    "init", [by_randint, by_rand, by_scikit_learn, by_generator, by_our_own]
+)
+@pytest.mark.parametrize("name", ["KMeans", "MiniBatchKMeans"])
+def test_an_init_function_may_use_either_kind_of_generator(name, init, B):
+    starts = []
+
+    def recorded(*arguments, random_state):
+        starts.append(init(*arguments, random_state))
+        return starts[-1]
+
+    for _ in range(2):
+        model = getattr(kmlearn, name)(3, init=recorded, n_init=2, random_state=0).fit(B)
+        assert same_partition(model.labels_, np.arange(60) // 20)
+    assert_array_equal(starts[:2], starts[2:])
+    assert not np.array_equal(*starts[:2])
+
+
+def test_the_page_of_differences_shows_how_to_seed_a_whole_script(B):
+    def script():
+        rng = np.random.RandomState(42)
+        return [kmlearn.KMeans(9, "random", random_state=rng).fit_predict(B) for _ in range(2)]
+
+    assert_array_equal(fits := script(), script())
+    assert not np.array_equal(*fits)
