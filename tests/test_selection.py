@@ -1,4 +1,6 @@
 import json
+import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
 from kmlearn import KMeans, choose_k, gap_statistic, viz
+from kmlearn._defaults.evidence import Peaks
 from kmlearn._defaults.ranking import best_first, criteria
 from kmlearn._defaults.references import matched_noise, principal_spreads
 from kmlearn.accelerated import run_lloyd
@@ -20,7 +23,6 @@ from kmlearn.datasets import load_faithful, make_grid, make_mixture
 from kmlearn.exact import all_partitions
 from kmlearn.lloyd import assign
 from kmlearn.selection import (
-    KChoice,
     find_elbow,
     gap_rule,
     path_steps,
@@ -158,16 +160,19 @@ def test_criteria_find_no_clusters_in_noise(seed):
 
 
 @pytest.mark.parametrize(
-    ("X", "right"),
-    [(load_iris().data, {2, 3}), (scale(load_wine().data), {3}), (scale(load_faithful()), {2})],
-    ids=["iris", "wine", "geyser"],
+    ("X", "right", "evidence"),
+    [
+        pytest.param(load_iris().data, {2, 3}, "strong", id="iris"),
+        pytest.param(scale(load_wine().data), {3}, "weak", id="wine, whose kinds touch"),
+        pytest.param(scale(load_faithful()), {2}, "strong", id="geyser"),
+    ],
 )
-def test_real_tables_have_clusters(X, right):
+def test_real_tables_have_clusters(X, right, evidence):
     choice = choose_k(X, random_state=0)
     assert type(choice.k) is int
     assert choice.k in right
     assert sorted(choice.ranking) == list(range(2, 21))
-    assert (choice.ranking[0], choice.evidence, choice.outliers) == (choice.k, "strong", ())
+    assert (choice.ranking[0], choice.evidence, choice.outliers) == (choice.k, evidence, ())
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -274,7 +279,8 @@ def test_the_table_describes_the_centres(three):
         assert row["silhouette"] == pytest.approx(silhouette_score(X, labels))
         assert row["calinski_harabasz"] == pytest.approx(calinski_harabasz_score(X, labels))
     factors = choice.table[["silhouette", "calinski_harabasz", "bend"]].loc[2:]
-    assert_allclose(choice.table["score"].loc[2:], factors.prod(axis=1))
+    discount = (1 - factors.index / len(X)) ** 2  # all that applies to round, unrounded data
+    assert_allclose(choice.table["score"].loc[2:], factors.prod(axis=1) * discount, rtol=0.02)
     assert choice.ranking == list(factors.prod(axis=1).sort_values(ascending=False).index)
 
 
@@ -320,13 +326,23 @@ def test_a_choice_at_either_edge_is_reported(three, ks):
 
 
 @pytest.mark.parametrize(
-    ("z", "k", "words"), [(2.9, 1, "no evidence"), (3.1, 3, "is weak"), (6.1, 3, "is strong")]
+    ("seen", "apart", "z", "k", "words"),
+    [
+        (1, 1, 2.9, 1, "no evidence.*No valley.*no better"),
+        (1, 1, 3.1, 3, "is weak.*No valley.*curved"),
+        (1, 1, 99, 3, "is weak.*No valley.*curved"),
+        (2, 1, 1, 3, "is weak.*2 peaks.*shallow"),
+        (2, 2, 1, 3, "is strong.*into 2 groups.*other clusters touch"),
+        (3, 3, 1, 3, r"is strong.*into 3 groups.$"),
+        (5, 5, 1, 5, "is strong.*into 5 groups"),
+    ],
 )
-def test_the_verdict_follows_the_largest_gap(three, z, k, words):
+def test_the_verdict_says_what_was_found(three, seen, apart, z, k, words):
     table = three[1].table.assign(gap=[0, -9, 0, z, 1], gap_error=[0, 1, 1, 1, 1])
-    choice = KChoice(table, three[1].best, {}, None)
+    choice = replace(three[1], table=table, peaks=Peaks(seen, apart))
     assert (choice.k, choice.z) == (k, z)
-    assert words in repr(choice)
+    assert re.search(words, " ".join(choice.verdict.split()))
+    assert choice.verdict in repr(choice)
 
 
 @pytest.mark.parametrize("function", [choose_k, gap_statistic])

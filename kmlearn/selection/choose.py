@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from textwrap import wrap
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from kmlearn.selection.gap import check_gap_options, measure_gap
 
 NAMES = {"calinski_harabasz": "Calinski–Harabasz"}  # where a criterion's key is not its name
 _FITS_EXAMINED = 3  # of the best ranked, for valleys
+_LINE_WIDTH = 80
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,17 +97,17 @@ class KChoice:
 
     @property
     def verdict(self) -> str:
-        """K and the strength of the evidence, and then a line on what was and was not found."""
+        """K and the strength of the evidence, and then what was and was not found."""
         strength = f"The evidence for clusters is {self.evidence}."
         if self.evidence == "none":
             strength = "There is no evidence for clusters."
-        found = [self._findings(self.peaks)] if self.peaks else []
+        found = wrap(self._findings(self.peaks), _LINE_WIDTH) if self.peaks else []
         return "\n  ".join([f"K = {self.k}. {strength}", *found])
 
     def _findings(self, peaks: Peaks) -> str:
         if peaks.apart > 1:
             found = f"Nearly empty space divides the rows into {peaks.apart} groups."
-            rest = " Between the other clusters no such space was found."
+            rest = " The other clusters touch, or are too small to tell."
             return found + rest * (self.k > peaks.apart)
         if peaks.seen > 1:
             return (
