@@ -56,9 +56,7 @@ test-colab:
 # The success rates that have a target. Each script fails on a miss.
 rates: $(READY)
 	"$(BIN)/python" benchmarks/quality.py
-	"$(BIN)/python" benchmarks/selection_bench.py
-	"$(BIN)/python" benchmarks/robust_bench.py
-	"$(BIN)/python" benchmarks/kernel_bench.py --rows 0
+	"$(BIN)/python" benchmarks/grid.py
 
 # DATA, if given, is the folder of research data that book/benchmarks.md describes.
 bench: rates
@@ -69,6 +67,7 @@ bench: rates
 	"$(BIN)/python" benchmarks/dask_bench.py
 	"$(BIN)/python" benchmarks/tables_bench.py
 	"$(BIN)/python" benchmarks/search_bench.py
+	"$(BIN)/python" benchmarks/defaults_bench.py
 	"$(BIN)/python" benchmarks/fuzzy_bench.py
 	"$(BIN)/python" benchmarks/meanshift_bench.py
 	"$(BIN)/python" benchmarks/ip_bench.py

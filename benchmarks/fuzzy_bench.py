@@ -1,7 +1,7 @@
-"""Fuzzy c-means beside scikit-fuzzy: time per iteration, and how often each finds the blobs.
+"""Fuzzy c-means beside scikit-fuzzy: time per iteration.
 
     pip install ".[bench]"
-    python benchmarks/fuzzy_bench.py [--repeats 5] [--runs 20] [--clock wall|cpu]
+    python benchmarks/fuzzy_bench.py [--repeats 5] [--clock wall|cpu]
 
 Both take the same iterations from the same start, and must reach the same centres. The
 times include each library's set-up and its final table of memberships.
@@ -14,10 +14,8 @@ from collections.abc import Callable
 import numpy as np
 from skfuzzy import cmeans
 
-from kmlearn import FuzzyCMeans
 from kmlearn.datasets import make_mixture
 from kmlearn.fuzzy import fuzzy_steps, memberships
-from kmlearn.metrics import centroid_index
 
 ITERATIONS = 20
 CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
@@ -41,22 +39,10 @@ def race(m: float, repeats: int, clock: Callable[[], float]) -> tuple[float, flo
     return tuple(1000 * np.min(times, axis=0) / ITERATIONS)
 
 
-def successes(separation: float, runs: int) -> tuple[int, int]:
-    """Count the mixtures of ten blobs in ten dimensions that each library gets right."""
-    ours = theirs = 0
-    for seed in range(runs):
-        X, _, truth = make_mixture(1000, 10, 10, separation=separation, random_state=seed)
-        model = FuzzyCMeans(10, m=2, random_state=seed).fit(X)
-        ours += centroid_index(model.cluster_centers_, truth) == 0
-        theirs += centroid_index(cmeans(X.T, 10, 2, 1e-6, 1000, seed=seed)[0], truth) == 0
-    return ours, theirs
-
-
 def main() -> None:
-    """Print both tables."""
+    """Print the table."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--runs", type=int, default=20)
     parser.add_argument("--clock", choices=CLOCKS, default="wall")
     options = parser.parse_args()
 
@@ -64,10 +50,6 @@ def main() -> None:
     for m in [2, 1.5, 1.7]:
         ours, theirs = race(m, options.repeats, CLOCKS[options.clock])
         print(f"m = {m:3}: kmlearn {ours:.1f}, scikit-fuzzy {theirs:.1f}, {theirs / ours:.1f}×")
-    print(f"Runs of {options.runs} that find all ten blobs in ten dimensions, m = 2")
-    for separation in [8, 12, 20]:
-        ours, theirs = successes(separation, options.runs)
-        print(f"separation {separation:2}: kmlearn {ours}, scikit-fuzzy {theirs}")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,9 @@
 """Mean shift beside scikit-learn's: time, memory and agreement.
 
-    python benchmarks/meanshift_bench.py [--repeats 1] [--trials 42]
+    python benchmarks/meanshift_bench.py [--repeats 1]
 
 Both get the same bandwidth and one thread, and times are processor time. The gap is the
 largest distance from a mode of either to the nearest of the other's, in bandwidths.
-A second table gives how often the default bandwidth finds the right number of clusters.
 """
 
 import argparse
@@ -62,29 +61,10 @@ def compare(tables: list[np.ndarray], h: float, bins: bool, repeats: int) -> dic
     }
 
 
-def recovery(trials: int) -> pd.Series:
-    """Return the percentage of generated sets in which the defaults find the true K."""
-    found = []
-    for seed in range(trials):
-        rng = np.random.default_rng(10_000 + seed)
-        K, d, n = 2 + seed % 14, int(rng.integers(2, 11)), int(rng.integers(20, 61))
-        shape = 5 * n, 1 + seed % 5
-        sets = {
-            "2 to 15 blobs": (make_mixture(K * n, K, d, random_state=rng).X, K),
-            "5 blobs, 50 features": (make_mixture(5 * n, 5, 50, random_state=rng).X, 5),
-            "one Gaussian": (rng.normal(size=shape), 1),
-            "uniform": (rng.uniform(size=shape), 1),
-        }
-        fits = {name: MeanShift().fit(X) for name, (X, _) in sets.items()}
-        found.append({name: len(fits[name].cluster_centers_) == sets[name][1] for name in sets})
-    return 100 * pd.DataFrame(found).mean()
-
-
 def main() -> None:
-    """Print the tables."""
+    """Print the table."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--repeats", type=int, default=1, help="report the median of this many")
-    parser.add_argument("--trials", type=int, default=42, help="generated sets of each kind")
     options = parser.parse_args()
     with threadpool_limits(1):
         rows = [
@@ -97,7 +77,6 @@ def main() -> None:
             for name, tables, h, bins in workloads()
         ]
     print(pd.DataFrame(rows).to_string(index=False, float_format="{:.3g}".format))
-    print(recovery(options.trials).to_string(float_format="{:.0f}%".format))
 
 
 if __name__ == "__main__":

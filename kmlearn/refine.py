@@ -9,10 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kmlearn._core.base import last_state
-from kmlearn._core.blocks import map_blocks, team
-from kmlearn._core.means import cluster_means, offset_sums, weighted_mean
-from kmlearn._core.sparse import SparseRows
-from kmlearn._core.ties import rounded
+from kmlearn._core.blocks import team
+from kmlearn._core.means import offset_sums, weighted_mean
 from kmlearn._core.types import Floats, Ints, Seed
 from kmlearn._core.validation import (
     check_centers,
@@ -26,11 +24,12 @@ from kmlearn.accelerated import MAX_ITER, Iterate, accelerated_steps, run_lloyd
 from kmlearn.distances import (
     nearest_and_next,
     nearest_center,
-    rough_distances,
-    squared_distances,
     squared_errors,
 )
+from kmlearn.hartigan import HOPE, ROUNDING, move_gains, move_points, move_together
 from kmlearn.seeding import draw
+
+__all__ = ["move_gains", "propose_swaps", "rank_centers", "refine_steps"]
 
 _SMALL = 20_000  # single-point moves are affordable up to this many point-centre pairs,
 _SMALL_WORK = 2**24  # and this many pairs times features
@@ -39,115 +38,8 @@ _POWER_STEPS = 2  # enough to find a cluster's long axis, and few enough that tr
 _FAINT = 0.1  # wide clusters are faint if B, the sum of squares between them, is under this × J
 _FAINT_BUDGET = 200  # Lloyd iterations for those, whose first run is too short to go by
 _REPAIR = 0.1  # a swap that gains this × B / K has found a cluster that was missed
-_PASS = 6  # a pass of those moves costs about this many Lloyd iterations
-_SET_UP = 5  # and setting up a trial costs about this many
+_SET_UP = 5  # setting up a trial costs about this many Lloyd iterations
 _BUDGET = 2**33  # operations that any search may spend: a few tenths of a second
-_HOPE = 10  # a trial goes on while this many steps at its present pace would win
-_ROUNDING = 2.0**-30  # a relative gain below this is no gain
-
-
-def move_gains(X: Floats, labels: Ints, centers: Floats, weights: Floats) -> Floats:
-    """Return the (n, K) table of how far J would fall if point i alone joined cluster j.
-
-    The centres must be the means. Both would shift, so a point of weight w that leaves
-    a cluster of mass m saves w m / (m − w) ‖x − c‖², and one that joins a cluster costs
-    w m / (m + w) ‖x − c‖².
-
-    >>> X, labels = np.array([[0.0], [4.0], [7.0]]), np.array([0, 0, 1])
-    >>> move_gains(X, labels, np.array([[2.0], [7.0]]), np.ones(3))[1]
-    array([0. , 3.5])
-    """
-    mass = np.bincount(labels, weights, len(centers)).astype(np.float64)
-    return _gains(squared_distances(X, centers), labels, mass, weights)
-
-
-def _gains(table: Floats, labels: Ints, mass: Floats, weights: Floats) -> Floats:
-    """Turn these rows' squared distances into `move_gains`, given the clusters' masses."""
-    own, costs = (np.arange(len(table)), labels), weights[:, None] * table
-    staying = mass[labels] - weights
-    alone = staying <= _ROUNDING * weights  # the last point may not leave
-    saved = costs[own] * (mass[labels] / np.where(alone, np.inf, staying))
-    gains: Floats = saved[:, None] - costs * (mass / (mass + weights[:, None]))
-    gains[own] = 0
-    return gains
-
-
-def move_points(state: Iterate) -> Iterate:
-    """Make Hartigan's single-point moves until none lowers J, and return that fixed point."""
-    X, weights, centers, labels = state.X, state.weights, state.centers, state.labels.copy()
-    least, work, J = _ROUNDING * state.objective, state.iteration + _PASS, state.objective
-    for _ in range(len(X)):
-        best = rounded(move_gains(X, labels, centers, weights).max(axis=1))
-        if not (n_movers := np.count_nonzero(best > least)):
-            break
-        centers = centers.copy()
-        mass = np.bincount(labels, weights, len(centers)).astype(np.float64)
-        for i in np.argsort(-best, kind="stable")[:n_movers]:
-            x, w, a = X[i], weights[i], labels[i]
-            # The earlier moves have changed this one's gain.
-            table = squared_distances(x[None], centers)
-            gains = _gains(table, labels[i : i + 1], mass, weights[i : i + 1])[0]
-            if gains[b := np.argmax(gains >= gains.max() - least)] > least:
-                labels[i], mass[a], mass[b] = b, mass[a] - w, mass[b] + w
-                centers[a] -= (x - centers[a]) * (w / mass[a])
-                centers[b] += (x - centers[b]) * (w / mass[b])
-        centers, work = cluster_means(X, labels, weights, centers), work + _PASS
-        before, J = J, float(np.sum(weights * squared_errors(X, centers, labels)))
-        if before <= J:  # the gains were rounding errors of the centres
-            break
-    end = state if centers is state.centers else run_lloyd(X, centers, weights)
-    return replace(end, iteration=work)
-
-
-def _best_moves(state: Iterate) -> tuple[Ints, Ints]:
-    """Return the points that would gain by a move, best first, and each one's new cluster."""
-    X, weights, centers, labels = state.X, state.weights, state.centers, state.labels
-    mass = np.bincount(labels, weights, len(centers)).astype(np.float64)
-    least = _ROUNDING * state.objective
-    gain, goal = np.empty(len(X)), np.empty_like(labels)
-
-    def measure(block: slice) -> None:
-        gains = _gains(rough_distances(X[block], centers), labels[block], mass, weights[block])
-        gains = np.rint(gains / least)  # so that gains that differ only by rounding tie
-        gain[block], goal[block] = gains.max(axis=1), gains.argmax(axis=1)
-
-    map_blocks(measure, len(X), len(centers) + (0 if isinstance(X, SparseRows) else X.shape[1]))
-    movers = np.argsort(-gain, kind="stable")[: np.count_nonzero(gain > 0)]
-    return movers, goal[movers]
-
-
-def _moved(state: Iterate, movers: Ints, goals: Ints) -> Iterate:
-    """Return the state after one pass, in which these points join these clusters."""
-    labels = state.labels.copy()
-    labels[movers] = goals
-    centers = cluster_means(state.X, labels, state.weights, state.centers)
-    return replace(state, iteration=state.iteration + _PASS, centers=centers, labels=labels)
-
-
-def move_together(state: Iterate, rival: float, iterations: float) -> Iterate:
-    """Make all the single-point moves that gain at once, pass after pass, to beat J = `rival`.
-
-    That is much cheaper than `move_points`, but the moves can spoil one another. If J does not
-    fall, the better half is tried alone. The passes may cost this many Lloyd `iterations`.
-    Return the next fixed point, or `state` if they fail.
-    """
-    best, last = state, state.iteration + iterations
-    movers, goals = _best_moves(best)
-    while len(movers) and best.iteration < last:
-        trial = _moved(best, movers, goals)
-        pace = best.objective - trial.objective
-        if pace <= _ROUNDING * best.objective:
-            best, half = replace(best, iteration=trial.iteration), len(movers) // 2
-            movers, goals = movers[:half], goals[:half]
-            continue
-        best = trial
-        if best.objective == 0 or best.objective - rival >= _HOPE * pace:
-            break
-        movers, goals = _best_moves(best)
-    if best.objective >= min(rival, state.objective):
-        return replace(state, iteration=best.iteration)
-    end = run_lloyd(state.X, best.centers, state.weights)
-    return replace(end, iteration=best.iteration + end.iteration)
 
 
 def _between(state: Iterate) -> float:
@@ -240,7 +132,7 @@ def _try_swap(centers: Floats, best: Iterate) -> Iterate:
             behind, pace = state.objective - best.objective, previous - state.objective
             if behind < 0:
                 return last_state(chain([state], islice(steps, MAX_ITER)))
-            if behind >= _HOPE * pace:
+            if behind >= HOPE * pace:
                 break
             previous = state.objective
     return state
@@ -283,13 +175,13 @@ def swap_search(
         if not (wide and gain * best.objective > _REPAIR * _between(trial) / n_clusters):
             iterations -= trial.iteration + _SET_UP
         # Data without clusters offers tiny gains for ever. They count as failures.
-        if gain > (_ROUNDING if small else 0.01 / n_clusters):
+        if gain > (ROUNDING if small else 0.01 / n_clusters):
             failures = 0
         elif size > 1:
             swaps = _proposals(best, size := size // 2, rng, failures)
         else:
             failures += 1
-        if gain > _ROUNDING and trial.converged:
+        if gain > ROUNDING and trial.converged:
             yield (best := trial)
             swaps = _proposals(best, size, rng, failures)
 
@@ -325,7 +217,7 @@ def improve(
     search = swap_search(start, rng, patience, work * len(state.X) / len(sample))
     for found in deque(search, maxlen=1):
         final = run_lloyd(state.X, found.centers, state.weights)
-        if final.converged and final.objective < (1 - _ROUNDING) * state.objective:
+        if final.converged and final.objective < (1 - ROUNDING) * state.objective:
             yield final
 
 

@@ -66,7 +66,8 @@ def tie_widths(column: Floats) -> Floats:
 def spread_ties(X: Floats, stretch: float = 1) -> Floats:
     """Move each repeated value to a random place in its interval, so that a step is no gap."""
     widths = stretch * np.transpose([tie_widths(column) for column in X.T])
-    return X - X[0] + widths * np.random.default_rng(0).uniform(-0.5, 0.5, X.shape)
+    offsets = widths * np.random.default_rng(0).uniform(-0.5, 0.5, X.shape)
+    return np.asarray(X - X[0] + offsets)  # small numbers, however far X is from 0
 
 
 def principal_plane(rows: Floats, means: Floats) -> Floats:
@@ -78,7 +79,7 @@ def principal_plane(rows: Floats, means: Floats) -> Floats:
     for _ in range(_POWER_STEPS):
         basis = np.linalg.qr(near.T @ (near @ basis)).Q
     inside = near @ basis
-    return basis @ np.linalg.eigh(inside.T @ inside).eigenvectors[:, -2:]
+    return np.asarray(basis @ np.linalg.eigh(inside.T @ inside).eigenvectors[:, -2:])
 
 
 def in_plane(A: Floats, B: Floats) -> Floats:

@@ -11,9 +11,10 @@ from threadpoolctl import threadpool_limits
 from kmlearn import KMeans, MiniBatchKMeans, SphericalKMeans
 from kmlearn.accelerated import run_lloyd
 from kmlearn.datasets import make_grid
+from kmlearn.hartigan import move_points, move_together
 from kmlearn.lloyd import assign, lloyd, update
 from kmlearn.metrics import centroid_index, sums_of_squares
-from kmlearn.refine import move_gains, move_points, move_together, refine_steps, summarize
+from kmlearn.refine import move_gains, refine_steps, summarize
 from tests.helpers import column, problems
 
 

@@ -24,7 +24,7 @@ def variable_of_each_column(X: Floats) -> Ints:
         if taken.mean() <= 1 / 2:
             stop = start + 1
         begins[start + 1 : stop], start = False, stop
-    return begins.cumsum() - 1
+    return np.asarray(begins.cumsum() - 1)
 
 
 def _category_codes(flags: Floats) -> Floats:
