@@ -1,5 +1,6 @@
 """The fuzzy c-means estimator, and ways to judge its result."""
 
+from functools import partial
 from typing import Literal, Self
 
 import numpy as np
@@ -17,10 +18,10 @@ from kmlearn._core.validation import (
     check_random_state,
     check_weights,
 )
-from kmlearn._defaults.fuzzifier import CANDIDATES, drawn_together
-from kmlearn.accelerated import MAX_ITER
+from kmlearn._defaults.fuzzifier import CANDIDATES, drawn_away, drawn_together
+from kmlearn.accelerated import MAX_ITER, run_lloyd
 from kmlearn.distances import nearest_center, squared_errors, two_nearest
-from kmlearn.fuzzy import TOL, check_m, fuzzy_steps, memberships, objective
+from kmlearn.fuzzy import TOL, FuzzyState, check_m, fuzzy_steps, memberships, objective
 from kmlearn.kmeans import CentroidClusterer, KMeans
 from kmlearn.seeding import Init, check_init, initial_centers
 
@@ -76,7 +77,8 @@ class FuzzyCMeans(CentroidClusterer):
     """Fuzzy c-means clustering, initialized with a k-means solution.
 
     With many features, or a large `m`, centres can merge, often all at the mean of the data.
-    The default `m` avoids that. With a given `m` it causes a ``ConvergenceWarning``.
+    With a given `m` that causes a ``ConvergenceWarning``. A large cluster can also take the
+    centre of a small one. The default `m` avoids both.
 
     Parameters
     ----------
@@ -85,7 +87,8 @@ class FuzzyCMeans(CentroidClusterer):
     m : float or "auto", default "auto"
         The fuzzifier, above 1 and at most 10⁶. Near 1 the result is that of k-means, and
         as it grows the memberships even out. ``"auto"`` tries 2, 1.5, 1.25 and so on, until
-        every two centres end at least half as far apart as the means of their own points.
+        every two centres end at least half as far apart as the means of their own points,
+        and every cluster that k-means finds from the same start still has a centre near it.
     init : str, array-like of shape (K, d) or callable, default "auto"
         A name stands for the result of `KMeans` with that `init`. Centres, or a function
         ``init(X, n_clusters, random_state)`` that returns them, are used as they are, except
@@ -142,16 +145,11 @@ class FuzzyCMeans(CentroidClusterer):
         """Cluster the rows of `X`, each counted `sample_weight` times. `y` is ignored."""
         all_points, all_weights, points, weights = self._check_fit(X, sample_weight)
         auto = isinstance(self.m, str) and self.m == "auto"
-        candidates = CANDIDATES if auto else [check_m(self.m)]
+        given = None if auto else check_m(self.m)
         check_init(self.init, X)
 
         start = self._start(points, weights, check_random_state(self.random_state))
-        for m in candidates:
-            last = last_state(
-                fuzzy_steps(points, start, weights, m=m, max_iter=self.max_iter, tol=self.tol)
-            )
-            if m == candidates[-1] or not drawn_together(points, weights, last.centers):
-                break
+        m, last = self._run(points, weights, start, given)
         centers = last.centers
         if n_lost := len(collapsed(points, centers)):
             warn(
@@ -189,6 +187,20 @@ class FuzzyCMeans(CentroidClusterer):
         if len(centers) < self.n_clusters:
             warn_too_few_rows(len(centers), self.n_clusters)
         return centers
+
+    def _run(
+        self, X: Floats, weights: Floats, start: Floats, m: float | None
+    ) -> tuple[float, FuzzyState]:
+        """Return the fuzzifier, chosen here if `m` is None, and the last state under it."""
+        steps = partial(fuzzy_steps, X, start, weights, max_iter=self.max_iter, tol=self.tol)
+        if m is not None:
+            return m, last_state(steps(m=m))
+        hard = run_lloyd(X, start, weights)
+        for m in CANDIDATES:
+            last = last_state(steps(m=m))
+            if not (drawn_together(X, weights, last.centers) or drawn_away(hard, last.centers)):
+                break
+        return m, last
 
     def predict_memberships(self, X: ArrayLike) -> Floats:
         """Return the (n, K) memberships of new rows. The centres do not move."""

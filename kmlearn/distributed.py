@@ -49,6 +49,7 @@ delayed = partial(_delayed, pure=False)
 
 _FAN_IN = 16  # results merged by one task
 _ROUNDS = 5  # of k-means||, with 2K candidates in each
+_FEWEST = 64  # in a round: with many features, D² hardly favours a cluster of 1% of the rows
 
 
 def _as_rows(X: Any) -> Any:
@@ -163,7 +164,7 @@ def _parallel_start(
     """Draw candidates by k-means||, weigh them, and cluster them with `KMeans`."""
     pool = np.empty((0, n_features))
     for rounds in count():
-        size = 2 * n_clusters if rounds else 1
+        size = max(2 * n_clusters, _FEWEST) if rounds else 1
         step = delayed(partial(_draw, pool=pool, seed=int(rng.integers(2**63)), size=size))
         winners = _reduce(partial(_earliest, size=size), [step(*chunk) for chunk in chunks])
         pool = np.vstack([pool, np.unique(winners[:, 1:], axis=0)])

@@ -25,6 +25,7 @@ from kmlearn._core.validation import (
     check_random_state,
 )
 from kmlearn._defaults.affinity import local_affinity
+from kmlearn._defaults.straight import prefer_straight
 from kmlearn.distances import two_nearest
 from kmlearn.gram import (
     Kernel,
@@ -52,7 +53,6 @@ from kmlearn.seeding import STARTS, Init, check_init, initial_centers
 from kmlearn.spectral import principal_coordinates, spectral_labels, straight_labels
 
 _EXTRA_COMPONENTS = 20  # principal coordinates kept for the initialization, beyond K
-_CLEAR_GAIN = 0.01  # in the normalised cut; a narrow kernel rates many partitions near 0
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class _Problem:
     starts: list[Ints]
     normalize: bool
     gamma: float | None = None
-    rival: Ints | None = None  # initial labels whose run is kept only if it is clearly better
+    rival: Ints | None = None  # k-means's labels, whose run is kept if `prefer_straight`
 
 
 class KernelKMeans(Clusterer):
@@ -96,7 +96,8 @@ class KernelKMeans(Clusterer):
         with the default γ, of a locally scaled affinity. For a kernel that is neither
         normalised nor like the RBF, it uses the principal coordinates in feature space.
         ``"auto"`` is the same, except that with the default kernel, γ and objective it also
-        runs from the labels of `KMeans` on `X`, and keeps that run if its cut is clearly lower.
+        runs from the labels of `KMeans` on `X`, and keeps that run if those clusters are well
+        apart or its cut is clearly lower, unless k-means has only set outliers aside.
 
         Or give n labels from 0 to K − 1. Or give any initialization of `KMeans`, such as
         ``"k-means++"`` or ``"random"``, and each row begins with its nearest centre. For
@@ -169,7 +170,7 @@ class KernelKMeans(Clusterer):
         if problem.normalize:
             weights = degrees(problem.gram)
             normalize_rows(problem.gram, weights)
-        best = self._best_run(problem, weights)
+        best = self._best_run(points, problem, weights)
         used, labels = np.unique(best.labels, return_inverse=True)
         if not best.converged:
             warn_not_converged("KernelKMeans", self.max_iter)
@@ -232,14 +233,17 @@ class KernelKMeans(Clusterer):
         else:
             check_init(self.init, X)
 
-    def _best_run(self, problem: _Problem, weights: Floats) -> KernelState:
+    def _best_run(self, X: Floats, problem: _Problem, weights: Floats) -> KernelState:
         def run(start: Ints) -> KernelState:
             states = iterate(problem.gram, start, weights, self.n_clusters, self.max_iter)
             return last_state(states)
 
         best = min(map(run, problem.starts), key=lambda state: rounded(state.objective).item())
-        rival = best if problem.rival is None else run(problem.rival)
-        return rival if rival.objective < best.objective - _CLEAR_GAIN else best
+        if problem.rival is None:
+            return best
+        rival = run(problem.rival)
+        gain = best.objective - rival.objective
+        return rival if prefer_straight(X, weights, problem.rival, best.labels, gain) else best
 
     def _pose_rbf(self, X: Floats, rng: np.random.Generator) -> _Problem:
         """Set up the RBF kernel, holding only one n × n matrix at a time."""

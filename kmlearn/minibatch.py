@@ -25,13 +25,17 @@ from kmlearn._core.validation import (
     drop_weightless,
 )
 from kmlearn.accelerated import MAX_ITER, Iterate, accelerated_steps, run_lloyd
-from kmlearn.distances import nearest_center, squared_errors
+from kmlearn.distances import nearest_center, squared_distances, squared_errors
 from kmlearn.kmeans import BestOfStarts, drop_empty
 from kmlearn.refine import improve, summarize
-from kmlearn.seeding import Init, check_init, draw, initial_centers, kmeans_plusplus
+from kmlearn.seeding import Init, check_init, draw, initial_centers, kmeans_plusplus, maximin
 
 _SAMPLED = 100  # rows per cluster in the sample that gives the initial centres
 _SMALLEST_SAMPLE = 2048
+_MISJUDGED = 2  # the factor by which a sample may get the gain of a swap wrong
+_PARTS = 3  # per cluster, on average, when the sample's centres are checked on all the rows
+_ROUGH = 5  # Lloyd iterations for those parts, which need not be the best
+_CHECKS = 10  # failed swaps that end that check
 _KEPT = 20  # weighted points per cluster that stand for a stream's past
 _PATIENCE = 3  # failed swaps per piece of a stream: the next piece will try again
 
@@ -163,11 +167,52 @@ def _sampled_start(
             sample, _seed(sample, n_clusters, stands_for, rng), stands_for, rng, None
         )
         if 4 * found.objective >= pilot.objective:
-            return found.centers
+            break
         # Something very far took most of the draws, and may have hidden something nearer.
         previous, pilot = pilot, next(accelerated_steps(X, found.centers, weights))
         if pilot.objective >= previous.objective:
-            return found.centers
+            break
+    return _check_on_all_rows(X, weights, found, rng) if _in_doubt(found) else found.centers
+
+
+def _in_doubt(state: Iterate) -> bool:
+    """Say whether a centre might do nearly as much good on some cluster's outlying rows.
+
+    Merging two clusters frees a centre, and costs ‖c_a − c_b‖² M_a M_b / (M_a + M_b).
+    On outlying rows it would save about their errors above the mean error, Σ w_i (e_i − ē)₊.
+    """
+    labels = np.unique(state.labels, return_inverse=True)[1]
+    centers, weights = state.centers[np.unique(state.labels)], state.weights
+    errors, mass = squared_errors(state.X, centers, labels), np.bincount(labels, weights)
+    mean_errors = np.bincount(labels, weights * errors) / mass
+    savings = np.bincount(labels, weights * np.maximum(errors - mean_errors[labels], 0))
+    costs = squared_distances(centers, centers) * (
+        mass[:, None] * (mass / np.add.outer(mass, mass))
+    )
+    np.fill_diagonal(costs, np.inf)
+    return bool(_MISJUDGED * savings.max() > costs.min())
+
+
+def _check_on_all_rows(
+    X: Floats, weights: Floats, found: Iterate, rng: np.random.Generator
+) -> Floats:
+    """Return a sample's centres, after any swaps that lower J on all the rows.
+
+    A sample overrates the gain from halving a large cluster, and may prefer that to a centre
+    for a small one. So cut each cluster into a few parts. While a part P stays together, it
+    costs Σ w_i ‖x_i − μ_P‖² + M_P ‖μ_P − c‖², and only the last term depends on the centre c.
+    A swap that lowers J on the parts' weighted means therefore lowers it on all the rows.
+    """
+    sample, centers, K = found.X, found.centers, len(found.centers)
+    # The farthest rows seed the parts, so that a small, distant group gets a part of its own.
+    seeds = maximin(sample, min(_PARTS * K, len(sample)), None, rng)
+    sites = run_lloyd(sample, seeds, found.weights, max_iter=_ROUGH).centers
+    labels, nearest = nearest_center(X, centers), nearest_center(X, sites)
+    # No part may cross a boundary: a row whose site lies beyond one stays with its centre.
+    inside = nearest_center(sites, centers)[nearest] == labels
+    parts = np.where(inside, K + nearest, labels)
+    means, mass = _gather(X, np.vstack([centers, sites]), weights, parts)
+    return _search(means, centers, mass, rng, _CHECKS).centers
 
 
 def _condense(state: Iterate, rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -183,9 +228,11 @@ def _condense(state: Iterate, rng: np.random.Generator) -> tuple[Floats, Floats]
     return _gather(X, sites, state.weights)
 
 
-def _gather(X: Floats, sites: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Return the mean and the weight of the rows that are nearest to each site."""
-    labels = nearest_center(X, sites)
+def _gather(
+    X: Floats, sites: Floats, weights: Floats, labels: Ints | None = None
+) -> tuple[Floats, Floats]:
+    """Return the mean and the weight of each site's rows: by default, those nearest to it."""
+    labels = nearest_center(X, sites) if labels is None else labels
     mass = np.bincount(labels, weights, len(sites)).astype(np.float64)
     return drop_weightless(cluster_means(X, labels, weights, sites), mass)
 
@@ -205,7 +252,8 @@ class MiniBatchKMeans(BestOfStarts):
         The rows that `fit` draws for each batch, with probability proportional to weight.
     init : str, array-like of shape (K, d) or callable, default "auto"
         ``"auto"`` is refined k-means on a sample that favours distant rows, so that a rare
-        cluster is not lost. Any other initialization of `KMeans` gives the plain algorithm.
+        cluster is not lost, and its result is checked on all the rows. Any other initialization
+        of `KMeans` gives the plain algorithm.
     max_iter : int, default 10000
         The most batches. Reaching it gives a ``ConvergenceWarning``.
     tol : float, default 1e-5

@@ -15,7 +15,6 @@ from kmlearn._core.progress import tick
 from kmlearn._core.ties import jittered, settle_basis
 from kmlearn._core.types import Floats, Ints, Seed
 from kmlearn._core.validation import check_labels, check_random_state
-from kmlearn._defaults.affinity import NEIGHBORS
 from kmlearn.gram import NEGLIGIBLE
 from kmlearn.kmeans import KMeans
 
@@ -122,12 +121,11 @@ def principal_coordinates(gram: Floats, n_components: int, random_state: Seed = 
 
 
 def straight_labels(X: Floats, n_clusters: int, rng: np.random.Generator) -> Ints | None:
-    """Return k-means's labels, as a second initialization, or None if a cluster is tiny.
+    """Return k-means's labels, as a second initialization, or None with too few distinct rows.
 
-    >>> straight_labels(np.arange(20.0)[:, None] ** 9, 2, np.random.default_rng(0)) is None
-    True
+    >>> straight_labels(np.array([[9.0], [0.0], [1.0]]), 2, np.random.default_rng(0))
+    array([0, 1, 1])
     """
     if len(np.unique(X, axis=0)) < n_clusters:
         return None
-    labels = KMeans(n_clusters, "k-means++", n_init=3, random_state=rng).fit(X).labels_
-    return check_labels(labels, len(X)) if np.bincount(labels).min() > NEIGHBORS else None
+    return check_labels(KMeans(n_clusters, random_state=rng).fit(X).labels_, len(X))

@@ -1,7 +1,8 @@
 """The default fuzzifier of `FuzzyCMeans`.
 
-Fit with the usual m = 2. If the centres have been drawn together, halve m − 1 and fit again.
-As m nears 1 the centres become the means of their own points, so this ends.
+Every point pulls on every centre. With many features that draws the centres together, and a
+large cluster can draw a small one's centre away. So fit with the usual m = 2, and if either has
+happened, halve m − 1 and fit again. This ends, since the limit at m = 1 is k-means.
 """
 
 import numpy as np
@@ -9,9 +10,12 @@ from scipy.spatial.distance import pdist
 
 from kmlearn._core.means import cluster_means
 from kmlearn._core.types import Floats
-from kmlearn.distances import nearest_center
+from kmlearn.accelerated import Iterate
+from kmlearn.distances import nearest_center, two_nearest
 
 CANDIDATES = [1 + 2.0**-halvings for halvings in range(20)]  # 2, 1.5, 1.25, ...
+_EDGE = 2  # a cluster reaches about this many standard deviations from its mean
+_HARMLESS = 1 / 4  # centres that move by this part of their gap keep half of it
 
 
 def drawn_together(X: Floats, weights: Floats, centers: Floats) -> bool:
@@ -27,3 +31,26 @@ def drawn_together(X: Floats, weights: Floats, centers: Floats) -> bool:
     means = cluster_means(X, labels, weights, centers)
     empty = len(np.unique(labels)) < len(centers)
     return empty or bool((pdist(centers) < pdist(means) / 2).any())
+
+
+def drawn_away(hard: Iterate, centers: Floats) -> bool:
+    """Say whether some cluster of the k-means result `hard` has none of `centers` near it.
+
+    Let s_j be the distance from a cluster's mean μ_j to the nearest centre, σ_j the cluster's
+    standard deviation in that direction, and g_j the distance from μ_j to the next mean.
+    The cluster has lost its centre if s_j > 2 σ_j and s_j > g_j / 4.
+
+    >>> from kmlearn.accelerated import run_lloyd
+    >>> X = np.array([[-1.0], [1.0], [9.0], [11.0]])
+    >>> hard = run_lloyd(X, X[1:3], np.ones(4))
+    >>> drawn_away(hard, np.array([[0.0], [8.0]])), drawn_away(hard, np.array([[0.0], [7.0]]))
+    (False, True)
+    """
+    means, labels, weights = hard.centers, hard.labels, hard.weights
+    moves = centers[nearest_center(means, centers)] - means
+    shifts, gaps = np.linalg.norm(moves, axis=1), np.sqrt(two_nearest(means, means)[2])
+    for j in np.intersect1d(np.flatnonzero(shifts > _HARMLESS * gaps), labels):
+        along = (hard.X[labels == j] - means[j]) @ (moves[j] / shifts[j])
+        if shifts[j] > _EDGE * np.sqrt(np.average(along**2, weights=weights[labels == j])):
+            return True
+    return False
