@@ -35,7 +35,7 @@ _SMALLEST_SAMPLE = 2048
 _MISJUDGED = 2  # the factor by which a sample may get the gain of a swap wrong
 _PARTS = 3  # per cluster, on average, when the sample's centres are checked on all the rows
 _ROUGH = 5  # Lloyd iterations for those parts, which need not be the best
-_CHECKS = 10  # failed swaps that end that check
+_CHECKS = 30  # failed swaps that end that check
 _KEPT = 20  # weighted points per cluster that stand for a stream's past
 _PATIENCE = 3  # failed swaps per piece of a stream: the next piece will try again
 
@@ -179,16 +179,19 @@ def _in_doubt(state: Iterate) -> bool:
     """Say whether a centre might do nearly as much good on some cluster's outlying rows.
 
     Merging two clusters frees a centre, and costs ‖c_a − c_b‖² M_a M_b / (M_a + M_b).
-    On outlying rows it would save about their errors above the mean error, Σ w_i (e_i − ē)₊.
+    On outlying rows it would save about Σ w_i max(0, e_i − u), where the e_i are their squared
+    errors, and an error is usual up to u, the mean plus a standard deviation.
     """
-    labels = np.unique(state.labels, return_inverse=True)[1]
-    centers, weights = state.centers[np.unique(state.labels)], state.weights
-    errors, mass = squared_errors(state.X, centers, labels), np.bincount(labels, weights)
-    mean_errors = np.bincount(labels, weights * errors) / mass
-    savings = np.bincount(labels, weights * np.maximum(errors - mean_errors[labels], 0))
-    costs = squared_distances(centers, centers) * (
-        mass[:, None] * (mass / np.add.outer(mass, mass))
+    labels, weights = state.labels, state.weights / state.weights.sum()
+    errors = squared_errors(state.X, state.centers, labels)
+    unit = errors.max() or 1.0  # so that the variance cannot overflow
+    mean = np.sum(weights * errors)
+    usual = mean + unit * np.sqrt(np.sum(weights * ((errors - mean) / unit) ** 2))
+    savings = np.bincount(labels, weights * np.maximum(errors - usual, 0))
+    centers, mass = drop_weightless(
+        state.centers, np.bincount(labels, weights, len(state.centers)).astype(np.float64)
     )
+    costs = squared_distances(centers, centers) / np.add.outer(1 / mass, 1 / mass)
     np.fill_diagonal(costs, np.inf)
     return bool(_MISJUDGED * savings.max() > costs.min())
 

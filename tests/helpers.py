@@ -27,3 +27,10 @@ def problems(draw, max_rows=40):
         X, centers = rng.normal(size=(n, d)), 2 * rng.normal(size=(k, d))
     weights = rng.integers(1, 5, n) if draw(st.booleans()) else np.ones(n)
     return X.astype(float), centers.astype(float), weights.astype(float)
+
+
+def blobs_of(sizes, n_features, seed, separation=10):
+    """Return Gaussian clusters of these sizes, in a row along one feature, and their labels."""
+    truth = np.repeat(np.arange(len(sizes)), sizes)
+    centers = separation * np.outer(truth, np.eye(n_features)[0])
+    return np.random.default_rng(seed).normal(centers), truth

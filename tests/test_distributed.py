@@ -19,7 +19,7 @@ from kmlearn.datasets import make_grid, make_mixture
 from kmlearn.distributed import DaskKMeans, _draw
 from kmlearn.metrics import centroid_index
 from kmlearn.tallies import merge, tally
-from tests.helpers import column, problems, same_partition
+from tests.helpers import blobs_of, column, problems, same_partition
 
 
 @pytest.fixture(autouse=True)
@@ -237,3 +237,10 @@ def test_dasks_setting_for_pure_tasks_changes_nothing():
     assert usual[1].n_iter_ > 3
     for ours, expected in zip(pure, usual, strict=True):
         assert np.array_equal(ours.cluster_centers_, expected.cluster_centers_)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_cluster_in_many_features_gets_a_centre(seed):
+    X, truth = blobs_of([5000, 75], 30, seed, separation=9)
+    labels = DaskKMeans(2, random_state=seed).fit(X).labels_
+    assert np.mean(labels == labels[-1]) == pytest.approx(truth.mean(), rel=0.05)

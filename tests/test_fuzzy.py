@@ -18,7 +18,7 @@ from kmlearn.datasets import make_mixture
 from kmlearn.fuzzy import fuzzy_steps, memberships, objective, share_out, update
 from kmlearn.metrics import centroid_index
 from kmlearn.seeding import STARTS
-from tests.helpers import column, problems, same_partition, seeds
+from tests.helpers import blobs_of, column, problems, same_partition, seeds
 
 fuzzifiers = st.sampled_from([1.2, 1.5, 2.0, 3.0, 7.0])
 IRIS = load_iris().data
@@ -239,6 +239,19 @@ def test_the_default_m_finds_blobs_in_many_dimensions(k, d, apart):
     assert same_partition(model.labels_, truth)
     given = FuzzyCMeans(k, m=model.m_, random_state=0).fit(X)
     assert np.array_equal(given.memberships_, model.memberships_)
+
+
+@pytest.mark.parametrize(("sizes", "d"), [([1000, 10], 2), ([600, 600, 6], 3)])
+def test_the_default_m_leaves_a_small_cluster_its_centre(sizes, d):
+    X, truth = blobs_of(sizes, d, seed=0)
+    usual, default = (FuzzyCMeans(len(sizes), m, random_state=0).fit(X) for m in (2, "auto"))
+    assert same_partition(default.labels_, truth)
+    assert not same_partition(usual.labels_, truth)
+
+
+def test_the_default_m_stays_at_two_where_centres_only_turn_within_a_cloud():
+    X = np.random.default_rng(0).normal(size=(500, 2))
+    assert [FuzzyCMeans(k, random_state=0).fit(X).m_ for k in (2, 3, 5)] == [2, 2, 2]
 
 
 def test_the_default_m_keeps_ten_digits_apart_and_is_two_for_iris():

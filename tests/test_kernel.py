@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from kmlearn import KernelKMeans, KMeans, viz
 from kmlearn.datasets import make_mixture, make_moons, make_rings, make_spirals
 from kmlearn.seeding import STARTS
-from tests.helpers import column, problems, same_partition
+from tests.helpers import blobs_of, column, problems, same_partition
 
 KERNELS = ["rbf", "linear", "poly", partial(pairwise.laplacian_kernel, gamma=0.5)]
 TRUTH = np.arange(60) // 20
@@ -55,6 +55,30 @@ def test_a_tiny_cluster_takes_none_of_its_neighbours_fringe(seed):
     truth = np.repeat([0, 1, 2], [200, 200, 5])
     X = 12 * np.c_[truth, truth % 2] + np.random.default_rng(seed).normal(size=(405, 2))
     assert same_partition(fit(X, 3).labels_, truth)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "d", "seed"),
+    [([500, 5], 2, 1), ([200, 2], 2, 0), ([5, 1], 2, 0), ([900, 30, 30], 1, 2)],
+)
+def test_a_large_cluster_is_not_halved_at_the_cost_of_a_small_one(sizes, d, seed):
+    X, truth = blobs_of(sizes, d, seed, separation=11)
+    assert same_partition(fit(X, len(sizes)).labels_, truth)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_steps_of_a_rounded_feature_are_not_boundaries(seed):
+    X, truth = blobs_of([300] * 3, 2, seed)
+    X[:, 1] = 2 * np.round(X[:, 1] / 2)
+    assert same_partition(fit(X, 3).labels_, truth)
+
+
+@pytest.mark.parametrize("make", [make_moons, make_rings])
+@pytest.mark.parametrize("n_strays", [1, 4])
+def test_a_shape_is_not_given_up_to_set_strays_aside(make, n_strays):
+    X, truth = make(random_state=0)
+    strays = np.random.default_rng(0).normal(1e4, 1, (n_strays, 2))
+    assert same_partition(fit(np.vstack([X, strays]), 2).labels_[: len(X)], truth)
 
 
 def test_with_more_islands_than_clusters_the_near_ones_go_together(B):

@@ -14,7 +14,7 @@ from kmlearn import KMeans, MiniBatchKMeans
 from kmlearn.datasets import make_grid, make_mixture
 from kmlearn.metrics import centroid_index
 from kmlearn.minibatch import minibatch_steps
-from tests.helpers import column, problems, same_partition
+from tests.helpers import blobs_of, column, problems, same_partition
 
 BOTH = pytest.mark.parametrize("method", ["fit", "partial_fit"])
 
@@ -87,6 +87,17 @@ def test_rare_and_distant_clusters_are_kept(places, seed):
         np.vstack([grid, far, far + 1])
     )
     assert centroid_index(model.cluster_centers_, np.vstack([nodes, far])) == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("sizes", "d"), [([5000, 40], 2), ([6000, 50], 20), ([3000, 90, 25], 1)]
+)
+def test_a_small_cluster_is_kept_where_halving_a_large_one_gains_nearly_as_much(sizes, d, seed):
+    X, truth = blobs_of(sizes, d, seed)
+    means = [X[truth == j].mean(axis=0) for j in range(len(sizes))]
+    best = KMeans(len(sizes), init=means).fit(X)
+    assert learn("fit", X, len(sizes)).inertia_ < 1.001 * best.inertia_
 
 
 def test_tiny_batches_do_not_undo_a_good_start():
