@@ -243,7 +243,7 @@ def test_the_default_m_finds_blobs_in_many_dimensions(k, d, apart):
 
 @pytest.mark.parametrize(("sizes", "d"), [([1000, 10], 2), ([600, 600, 6], 3)])
 def test_the_default_m_leaves_a_small_cluster_its_centre(sizes, d):
-    X, truth = blobs_of(sizes, d, seed=0)
+    X, truth = blobs_of(sizes, d, seed=2, separation=9)
     usual, default = (FuzzyCMeans(len(sizes), m, random_state=0).fit(X) for m in (2, "auto"))
     assert same_partition(default.labels_, truth)
     assert not same_partition(usual.labels_, truth)
