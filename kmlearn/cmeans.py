@@ -189,12 +189,12 @@ class FuzzyCMeans(CentroidClusterer):
         return centers
 
     def _run(
-        self, X: Floats, weights: Floats, start: Floats, m: float | None
+        self, X: Floats, weights: Floats, start: Floats, given: float | None
     ) -> tuple[float, FuzzyState]:
-        """Return the fuzzifier, chosen here if `m` is None, and the last state under it."""
+        """Return the fuzzifier, chosen here if none is `given`, and the last state under it."""
         steps = partial(fuzzy_steps, X, start, weights, max_iter=self.max_iter, tol=self.tol)
-        if m is not None:
-            return m, last_state(steps(m=m))
+        if given is not None:
+            return given, last_state(steps(m=given))
         hard = run_lloyd(X, start, weights)
         for m in CANDIDATES:
             last = last_state(steps(m=m))
