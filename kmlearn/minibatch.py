@@ -415,6 +415,8 @@ class MiniBatchKMeans(BestOfStarts):
         centers = _top_up(rows, centers, self.n_clusters)
         if self._auto:
             state = _search(rows, centers, counts, rng, _PATIENCE)
+            if _in_doubt(state):  # a few swaps are too few to settle a close call
+                state = run_lloyd(rows, _check_on_all_rows(rows, counts, state, rng), counts)
             return state.centers[np.unique(state.labels)], _condense(state, rng)
         mass = np.zeros(len(centers))
         if len(past[0]):

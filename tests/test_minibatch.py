@@ -100,6 +100,15 @@ def test_a_small_cluster_is_kept_where_halving_a_large_one_gains_nearly_as_much(
     assert learn("fit", X, len(sizes)).inertia_ < 1.001 * best.inertia_
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sorted_stream_finds_its_small_clusters(seed):
+    X, labels, truth = make_mixture(2500, 6, 3, separation=9, size_ratio=100, random_state=seed)
+    model = MiniBatchKMeans(6, random_state=seed)
+    for piece in np.array_split(X[np.argsort(labels, kind="stable")], 5):
+        model.partial_fit(piece)
+    assert centroid_index(model.cluster_centers_, truth) == 0
+
+
 def test_tiny_batches_do_not_undo_a_good_start():
     X, _, truth = make_grid(6, 6, 200, separation=4, random_state=0)
     model = learn("fit", X, 36, batch_size=16, tol=1e-4)
