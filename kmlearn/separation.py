@@ -15,11 +15,13 @@ from scipy.special import bdtr
 from kmlearn._core.blocks import one_thread
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints
-from kmlearn.distances import squared_distances
+from kmlearn.distances import nearest_center, squared_distances
 
 # Lengths are in units of the distance between the two means, which are at (0, 0) and (1, 0).
 HALF_WINDOW = np.array([1 / 4, 1 / 2])  # an ellipse: short enough to fit between two clusters
 ALONG, ACROSS = np.arange(-5, 16) / 10, np.arange(-6, 7) / 5  # where the window is put
+DEEP = 1 / 3  # of a peak: the bends of one curve can be twice as dense as its straight parts
+_CLEARLY = 0.05  # the usual level of significance
 _SUBSPACE, _POWER_STEPS = 10, 4  # the power method on ten vectors soon finds the longest two
 
 
@@ -30,16 +32,15 @@ class Valley:
     peaks: Ints
     lowest: int
 
-    @property
-    def p_values(self) -> Floats:
-        """For each side, the chance of so few rows at the pass, if it is as dense as the peak.
+    def p_values(self, depth: float = 1) -> Floats:
+        """Return the chance of so few rows at the pass, were it `depth` times each peak.
 
-        Each of their rows would then be in either window with chance ½.
+        A row of either window would then be at the pass with chance depth / (1 + depth).
 
-        >>> Valley(np.array([3, 10]), lowest=0).p_values * 1024
+        >>> Valley(np.array([3, 10]), lowest=0).p_values() * 1024
         array([128.,   1.])
         """
-        return np.asarray(bdtr(self.lowest, self.lowest + self.peaks, 0.5))
+        return rounded(bdtr(self.lowest, self.lowest + self.peaks, depth / (1 + depth)))
 
 
 Valleys: TypeAlias = dict[tuple[int, int], Valley]  # by the pair of clusters
@@ -137,27 +138,46 @@ def neighboring_pairs(means: Floats) -> Ints:
 
 
 def find_valleys(X: Floats, labels: Ints) -> Valleys:
-    """Return the valley between each neighbouring pair of the clusters that have rows."""
+    """Return the valley between each neighbouring pair of clusters.
+
+    Each row first goes to its nearest mean, since spreading may have moved it over a boundary.
+    """
+    means = np.array([X[labels == j].mean(axis=0) for j in np.unique(labels)])
+    labels = nearest_center(X, means)
     clusters = [X[labels == j] for j in np.unique(labels)]
     pairs = neighboring_pairs(np.array([rows.mean(axis=0) for rows in clusters]))
     return {(a, b): find_valley(clusters[a], clusters[b]) for a, b in pairs.tolist()}
 
 
-def count_peaks(valleys: Valleys, level: float, depth: float = 1) -> int:
+def significance_levels(valley: Valley, n_clusters: int, n_rows: int) -> Floats:
+    """Return the p-value that each side must reach: 1 over the rows that could have misled it.
+
+    Those are taken to be the rows in its two windows, once for each cluster. At least 20 are
+    assumed, if there are so many, so that five rows can be a peak, and three in a tiny table.
+
+    >>> 1 / significance_levels(Valley(np.array([500, 5]), lowest=0), 2, n_rows=505)
+    array([504.,  20.])
+    """
+    rows = np.maximum(n_clusters * (valley.peaks + valley.lowest), 1 / _CLEARLY)
+    return rounded(1 / np.minimum(rows, n_rows - 1))
+
+
+def count_peaks(valleys: Valleys, n_rows: int, *, deep: bool = False) -> int:
     """Count the groups of clusters that have a valley all round them.
 
-    A cluster leads to its neighbour, unless its p-value is at most `level` and the pass is at
-    most `depth` times its peak. A group leads nowhere else. So a tail or a few outliers, which
-    lead to a denser cluster, make no group of their own, and join no two groups together.
+    A cluster leads to its neighbour, unless the valley is significant and, if it must be
+    `deep`, also clearly under a third of the peak. A group leads nowhere else. So
+    a tail or a few outliers, which lead to a denser cluster, make no group and join none.
 
     >>> X = np.r_[0:10, 30:40, 100][:, None].astype(float)
-    >>> count_peaks(find_valleys(X, np.arange(21) // 10), level=0.01)
+    >>> count_peaks(find_valleys(X, np.arange(21) // 10), n_rows=21)
     2
     """
     leads = np.eye(1 + max((b for _, b in valleys), default=0), dtype=bool)
     for (a, b), valley in valleys.items():
-        by_chance = rounded(valley.p_values) > rounded(level)
-        leads[a, b], leads[b, a] = by_chance | (valley.lowest > depth * valley.peaks)
+        shallow = deep & (valley.p_values(DEEP) > _CLEARLY)
+        by_chance = valley.p_values() > significance_levels(valley, len(leads), n_rows)
+        leads[a, b], leads[b, a] = shallow | by_chance
     n_groups, group_of = connected_components(leads, connection="strong")
     sources, targets = group_of[np.array(leads.nonzero())]
     return int(n_groups) - len(np.unique(sources[sources != targets]))

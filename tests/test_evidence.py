@@ -82,6 +82,10 @@ def one_large_and_four_small():
     return np.random.default_rng(0).normal(np.repeat(centers, [2400, 60, 60, 60, 60], axis=0))
 
 
+def one_in_a_hundred():
+    return np.random.default_rng(0).normal(np.repeat([[0, 0], [9, 4]], [2000, 20], axis=0))
+
+
 def two_patterns():
     return (np.arange(400)[:, None] % 2) ^ (np.random.default_rng(0).random((400, 4)) < 0.02)
 
@@ -96,6 +100,7 @@ def two_patterns():
         pytest.param(make_mixture(40, 2, 200, random_state=0).X, 2, id="wide"),
         pytest.param(make_grid(4, 4, 12, separation=8, random_state=0).X, 16, id="grid"),
         pytest.param(one_large_and_four_small(), 5, id="unequal"),
+        pytest.param(one_in_a_hundred(), 2, id="100 to 1"),
         pytest.param(two_patterns(), 2, id="flags"),
         pytest.param(np.eye(2)[two_patterns()].reshape(400, 8), 2, id="yes, no"),
     ],

@@ -22,9 +22,9 @@ from kmlearn.separation import (
 from tests.helpers import column, seeds
 
 
-def peaks_of(X, k, level=0.001):
+def peaks_of(X, k):
     labels = KMeans(k, refine=False, random_state=0).fit_predict(X)
-    return count_peaks(find_valleys(X, labels), level)
+    return count_peaks(find_valleys(X, labels), len(X))
 
 
 @given(seeds)
@@ -38,7 +38,7 @@ def test_under_one_peak_the_middle_interval_is_never_the_least_likely(seed):
 @pytest.mark.parametrize(("m", "e"), [(0, 10), (3, 9), (7, 7)])
 def test_the_p_value_is_a_binomial_tail(m, e):
     tail = sum(comb(m + e, i) for i in range(m + 1)) / 2 ** (m + e)
-    assert Valley(np.array([e, e]), m).p_values == pytest.approx([tail, tail])
+    assert Valley(np.array([e, e]), m).p_values() == pytest.approx([tail, tail])
 
 
 def test_the_ridge_is_the_fullest_ellipse_at_each_place():
@@ -97,4 +97,4 @@ def test_peaks_are_counted_however_finely_they_are_cut(d, k):
 
 def test_a_stray_between_two_clusters_does_not_join_them():
     X = column(*range(20), 110, *range(200, 220))
-    assert count_peaks(find_valleys(X, np.repeat([0, 1, 2], [20, 1, 20])), 0.001) == 2
+    assert count_peaks(find_valleys(X, np.repeat([0, 1, 2], [20, 1, 20])), len(X)) == 2

@@ -11,8 +11,6 @@ from kmlearn._defaults.one_hot import as_variables
 from kmlearn.separation import Valleys, count_peaks, find_valleys, spread_ties
 
 WEAK = 3.0  # standard errors of the gap: a reference seldom gets so far, at any K up to 20
-SURE = 0.001  # the p-value of a valley that counts as strong evidence
-DEEP = 1 / 3  # of its peak: the bends of one curve can be twice as dense as its straight parts
 FEW_ROWS = 5  # with fewer distinct rows, repeats are groups, and not the steps of a scale
 
 
@@ -24,29 +22,26 @@ class Peaks:
     apart: int
 
 
-def _most_peaks(valleys: Sequence[Valleys], level: float, depth: float = 1) -> int:
-    return max(count_peaks(found, level, depth) for found in valleys)
-
-
 def find_peaks(X: Floats, labellings: Sequence[Ints]) -> Peaks:
     """Return the most peaks that any of these clusterings of `X` shows.
-
-    A peak is seen if the valleys round it have p ≤ 1/(n − 1). That level lets six rows show
-    two groups of three, and falls as more rows offer more chances of a false valley.
 
     >>> X = np.r_[0:12, 60:72, 200:205][:, None].astype(float)
     >>> find_peaks(X, [np.arange(29) // 12])
     Peaks(seen=3, apart=2)
     """
-    variables, level = as_variables(X), 1 / (len(X) - 1)
-    has_steps = len(group_rows(X)[0]) >= FEW_ROWS
+
+    def most_peaks(valleys: list[Valleys], *, deep: bool = False) -> int:
+        return max(count_peaks(found, len(X), deep=deep) for found in valleys)
+
+    variables, has_steps = as_variables(X), len(group_rows(X)[0]) >= FEW_ROWS
     points = spread_ties(variables) if has_steps else variables
     valleys = [find_valleys(points, labels) for labels in labellings]
-    seen, apart = _most_peaks(valleys, level), _most_peaks(valleys, min(level, SURE), DEEP)
-    if seen > 1 and _most_peaks(valleys, level, DEEP) == 1:
+    seen, apart = most_peaks(valleys), most_peaks(valleys, deep=True)
+    if has_steps and seen > apart:
         # Heaps, such as loans of 36 and 48 months, leave shallow valleys. Spread them wider.
         blurred = spread_ties(variables, stretch=2)
-        seen = min(seen, _most_peaks([find_valleys(blurred, z) for z in labellings], level))
+        remain = most_peaks([find_valleys(blurred, labels) for labels in labellings])
+        seen = max(apart, min(seen, remain))
     return Peaks(seen, apart)
 
 

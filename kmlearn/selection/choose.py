@@ -15,12 +15,13 @@ from kmlearn._defaults.evidence import WEAK, Peaks, find_peaks, largest_z
 from kmlearn._defaults.ranking import best_first, criteria
 from kmlearn.accelerated import Iterate
 from kmlearn.distances import nearest_center
-from kmlearn.selection.elbow import find_elbow
+from kmlearn.selection.elbow import MIN_BEND, find_elbow
 from kmlearn.selection.fits import check_k_values, path_steps, sample_rows
 from kmlearn.selection.gap import check_gap_options, measure_gap
 
 NAMES = {"calinski_harabasz": "Calinski–Harabasz"}  # where a criterion's key is not its name
 _FITS_EXAMINED = 3  # of the best ranked, for valleys
+_CLEARLY_LOWER = 0.8  # cutting up one round cluster lowers its silhouette by far more
 _LINE_WIDTH = 80
 
 
@@ -62,13 +63,19 @@ class KChoice:
 
     @property
     def k(self) -> int:
-        """The first of `ranking` that is at least the number of peaks.
+        """The first of `ranking` that is at least the number of peaks, with two exceptions.
 
-        It is 1 instead, if that was tried and `evidence` is ``"none"``.
+        It is 1, if that was tried and `evidence` is ``"none"``. And it is the number of peaks,
+        if the further clusters make no elbow and clearly lower the silhouette.
         """
         if self.evidence == "none" and 1 in self.table.index:
             return 1
-        return next(k for k in self.ranking if self.peaks is None or k >= self.peaks.seen)
+        if self.peaks is None or self.peaks.seen == 1:
+            return self.ranking[0]
+        enough = [k for k in self.ranking if k >= self.peaks.seen]
+        best, fewest, widths = enough[0], min(enough), self.table["silhouette"]
+        only_cuts = widths[best] < _CLEARLY_LOWER * widths[fewest]
+        return fewest if only_cuts and not self.table["bend"][best] > MIN_BEND else best
 
     @property
     def ranking(self) -> list[int]:
