@@ -22,6 +22,7 @@ HALF_WINDOW = np.array([1 / 4, 1 / 2])  # an ellipse: short enough to fit betwee
 ALONG, ACROSS = np.arange(-5, 16) / 10, np.arange(-6, 7) / 5  # where the window is put
 DEEP = 1 / 3  # of a peak: the bends of one curve can be twice as dense as its straight parts
 _CLEARLY = 0.05  # the usual level of significance
+_MANY_CLUSTERS = 20  # more need no stricter level, as a peak must pass on every side
 _SUBSPACE, _POWER_STEPS = 10, 4  # the power method on ten vectors soon finds the longest two
 
 
@@ -155,11 +156,11 @@ def significance_levels(valley: Valley, n_clusters: int, n_rows: int) -> Floats:
     Those are taken to be the rows in its two windows, once for each cluster. At least 20 are
     assumed, if there are so many, so that five rows can be a peak, and three in a tiny table.
 
-    >>> 1 / significance_levels(Valley(np.array([500, 5]), lowest=0), 2, n_rows=505)
-    array([504.,  20.])
+    >>> significance_levels(Valley(np.array([500, 5]), lowest=0), 2, n_rows=505).round(3)
+    array([0.002, 0.05 ])
     """
-    rows = np.maximum(n_clusters * (valley.peaks + valley.lowest), 1 / _CLEARLY)
-    return rounded(1 / np.minimum(rows, n_rows - 1))
+    rows = min(n_clusters, _MANY_CLUSTERS) * (valley.peaks + valley.lowest)
+    return rounded(1 / np.minimum(np.maximum(rows, 1 / _CLEARLY), n_rows - 1))
 
 
 def count_peaks(valleys: Valleys, n_rows: int, *, deep: bool = False) -> int:

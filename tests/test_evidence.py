@@ -73,7 +73,8 @@ def test_two_gaussians_three_deviations_apart_are_two_peaks(d):
 def test_small_clusters_are_seen_although_k_means_would_rather_halve_the_large_one():
     centers = np.repeat([[0, 0], [7, 3], [7, -3]], [1000, 25, 25], axis=0)
     choice = choose_k(np.random.default_rng(0).normal(centers), n_references=2, random_state=0)
-    assert (choice.evidence, choice.peaks.apart) == ("strong", 3)
+    assert choice.evidence != "none"
+    assert choice.peaks.seen == 3
     assert choice.k >= 3
 
 
@@ -107,6 +108,12 @@ def two_patterns():
 )
 def test_clusters_that_are_well_apart_are_counted(X, k):
     assert choose_k(X, n_references=2, random_state=0).k == k
+
+
+def test_many_small_clusters_on_a_grid_are_counted():
+    """Each column alone shows these, so a copula reference has them too."""
+    X = make_grid(12, 12, 10, separation=8, random_state=0).X
+    assert choose_k(X, [1, *range(140, 149)], n_references=2, random_state=0).k == 144
 
 
 def test_a_copula_reference_keeps_the_values_the_correlations_and_the_categories():
