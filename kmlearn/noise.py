@@ -2,7 +2,7 @@
 
 Noise clustering (Davé, 1991) lowers J_δ = Σ w_i min(D_i, δ)², where D_i is the distance to the
 nearest centre. The generators check their input. The other functions expect checked arrays
-and positive weights.
+and, except for `quartiles` and `reach`, positive weights.
 """
 
 from collections.abc import Iterator
@@ -121,10 +121,18 @@ def trimmed_steps(
 
 
 def quartiles(values: Floats, weights: Floats, limit: float = np.inf) -> list[float]:
-    """Return Q₁, the median and Q₃ of the values up to `limit`, each counted by its weight."""
-    values, weights = values[values <= limit], weights[values <= limit]
-    marks = np.quantile(values, [0.25, 0.5, 0.75], weights=weights, method="inverted_cdf")
-    return [float(mark) for mark in marks]
+    """Return Q₁, the median and Q₃ of the values up to `limit`, each counted by its weight.
+
+    A negative weight cancels the values near it.
+
+    >>> quartiles(np.array([1.0, 2, 3, 4, 8, 8]), np.array([1.0, 1, 1, 1, 4, -4]))
+    [1.0, 2.0, 3.0]
+    """
+    within = np.flatnonzero(values <= limit)
+    order = within[np.argsort(values[within], kind="stable")]
+    totals = np.cumsum(weights[order])
+    firsts = [np.argmax(totals >= share * totals[-1]) for share in (0.25, 0.5, 0.75)]
+    return [float(value) for value in values[order[firsts]]]
 
 
 def reach(distances: Floats, weights: Floats, *, start: float = 0) -> float:

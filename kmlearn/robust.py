@@ -8,16 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kmlearn._core.base import Clusterer, last_state, warn_not_converged, warn_too_few_rows
+from kmlearn._core.rows import merge_repeats
 from kmlearn._core.types import Floats, Ints, Seed
 from kmlearn._core.validation import check_number
-from kmlearn._defaults.noise_radius import cluster_radii, common_radius, row_spacing
+from kmlearn._defaults.noise_radius import final_radii, row_spacing, search_radius
+from kmlearn._defaults.small_clusters import move_spare_centers
 from kmlearn.accelerated import MAX_ITER, run_lloyd
 from kmlearn.distances import nearest_center, squared_errors
 from kmlearn.noise import NoiseState, assign_within, noise_lloyd_steps, swap_costs
-from kmlearn.overcluster import Overclustering, overcluster
+from kmlearn.overcluster import Overclustering, condense, overcluster
 
 _SETTLE, _TRIAL = 30, 5  # updates for the current centres, and for a swap on trial
 _SWAPS_TRIED = 3
+_MEMBERS, _NOISE = 10_000, 3000  # the most rows of each kind in the search for small clusters
 _WORTHWHILE = 0.999  # a swap must bring J_δ below this share of what it was
 
 
@@ -63,8 +66,7 @@ def robust_steps(stages: Overclustering, radius: float | None = None) -> Iterato
     for _ in range(2 * len(centers) + 1):
         for _ in range(2):  # better centres give a better radius
             if (delta := radius) is None:
-                distances = assign_within(stages.points, centers, np.inf)[1]
-                delta = common_radius(distances, stages.weights, spacing)
+                delta = search_radius(stages.points, stages.weights, centers, spacing)
             state = _run(stages, centers, delta, _SETTLE)
             centers = state.centers
         yield state
@@ -74,13 +76,46 @@ def robust_steps(stages: Overclustering, radius: float | None = None) -> Iterato
         centers = better
 
 
+def _sample_apart(X: Floats, weights: Floats, found: NoiseState) -> tuple[Floats, Floats]:
+    """Return rows and how many points each counts as, with the noise sampled on its own.
+
+    A small cluster is among the noise, and one sample of all the rows could miss it. The
+    lightest row counts as one point, and so does a row that stands in for others.
+    """
+    counts = np.maximum(weights / max(weights.min(), 1), 1)
+    noise, rng = assign_within(X, found.centers, found.radius)[0] < 0, np.random.default_rng(0)
+    samples = []
+    for chosen, size in [(~noise, _MEMBERS), (noise, _NOISE)]:
+        rows, mass = X[chosen], counts[chosen]
+        if len(rows) > size:
+            rows, mass = condense(rows, mass, size, rng)
+            mass = mass / mass.min()
+        samples.append((rows, mass))
+    return np.vstack([rows for rows, _ in samples]), np.hstack([mass for _, mass in samples])
+
+
+def _find_small_clusters(
+    X: Floats, weights: Floats, found: NoiseState, spacing: float
+) -> Floats:
+    """Move spare centres to groups that have none, and settle, until nothing new is found."""
+    (X, counts), centers, tried = _sample_apart(X, weights, found), found.centers, set()
+    for _ in range(len(centers)):
+        moved = move_spare_centers(X, counts, centers, spacing)
+        if moved is None or (places := frozenset(map(tuple, moved))) in tried:
+            break
+        tried.add(places)
+        members = assign_within(X, moved, final_radii(X, moved, counts, spacing))[0] >= 0
+        centers = run_lloyd(X[members], moved, counts[members], _SETTLE).centers
+    return centers
+
+
 class RobustKMeans(Clusterer):
     """K-means for data with outliers, which get the label −1 and move no centre.
 
     It puts the initial centres in the densest places, runs noise clustering, in which no
-    point costs more than the square of a noise radius, and swaps misplaced centres. The share
-    of outliers need not be known, but the clusters must hold most of the data. A cluster that
-    is very small beside the others is labelled noise, and so is the end of a long tail.
+    point costs more than the square of a noise radius, and swaps misplaced centres. A centre
+    that only halves a cluster then moves to any group that stands apart, however small or wide.
+    The share of outliers need not be known. The end of a long tail is labelled noise.
 
     Parameters
     ----------
@@ -88,7 +123,8 @@ class RobustKMeans(Clusterer):
         As for `KMeans`.
     noise_radius : float, optional
         A point farther than this from its nearest centre is noise. By default it is
-        Tukey's fence for the distances to the centres, scaled up for a wide cluster.
+        Tukey's fence for the distances to the centres, scaled up for a wide cluster. If you
+        give it, the centres minimise J_δ alone, which can give up a small cluster.
     max_iter : int, default 10000
         The most iterations of the last run, on all the data. Reaching it gives a
         ``ConvergenceWarning``.
@@ -139,9 +175,10 @@ class RobustKMeans(Clusterer):
         stages = overcluster(points, self.n_clusters, weights, self.random_state)
         found = last_state(robust_steps(stages, radius))
         if radius is None:
-            end = self._finish_with_own_radii(
-                points, weights, found.centers, row_spacing(stages)
-            )
+            rows, mass, _ = merge_repeats(points, weights)
+            spacing = row_spacing(stages)
+            centers = _find_small_clusters(rows, mass, found, spacing)
+            end = self._finish_with_own_radii(rows, mass, centers, spacing)
         else:
             end = self._finish_with_one_radius(points, weights, found)
         centers, radii, n_iter, converged = end
@@ -189,8 +226,8 @@ class RobustKMeans(Clusterer):
 
         Noise clustering with unequal radii has no objective to make it end; this has.
         """
-        radii = cluster_radii(X, centers, weights, spacing)
+        radii = final_radii(X, centers, weights, spacing)
         members = assign_within(X, centers, radii)[0] >= 0
         end = run_lloyd(X[members], centers, weights[members], self.max_iter)
-        radii = cluster_radii(X, end.centers, weights, spacing)
+        radii = final_radii(X, end.centers, weights, spacing)
         return end.centers, radii, end.iteration, end.converged

@@ -1,6 +1,13 @@
-"""The default noise radius: Tukey's fence for the distances to the nearest centre."""
+"""Defaults, chapter 5: the noise radius is Tukey's fence for the distances to the centres.
+
+Outliers that lie close around the clusters would raise the quartiles, so their expected share
+of the distances is subtracted first.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from kmlearn._core.types import Floats
 from kmlearn.distances import two_nearest
@@ -10,6 +17,9 @@ from kmlearn.overcluster import Overclustering
 _MEDIANS = 2.25  # with many features the IQR is tiny: leave room for a cluster twice as wide
 _SPACINGS = 3  # few or rounded rows can lie very near a centre by accident
 _FINAL_FENCE = 5  # the search needs Tukey's 3, but the labels should allow for skewed clusters
+_UNIFORM_ROWS = 2000  # these give a share to within about 0.01
+_STANDARD_ERRORS = 5  # a share of the rows under this many times 1/√n may be chance
+_COVERAGE = 0.999  # about what the fence holds of a Gaussian
 
 
 def row_spacing(stages: Overclustering) -> float:
@@ -19,9 +29,69 @@ def row_spacing(stages: Overclustering) -> float:
 
 
 def common_radius(distances: Floats, weights: Floats, spacing: float) -> float:
-    """Return δ, the radius of the search: the `reach` of all the distances."""
+    """Return δ, the `reach` of all the distances."""
     median = quartiles(distances, weights)[1]
     return reach(distances, weights, start=max(_MEDIANS * median, _SPACINGS * spacing))
+
+
+@dataclass(frozen=True, eq=False)
+class NetRows:
+    """The rows of the data, then any uniform rows whose negative weights cancel its outliers.
+
+    `radius` is their `common_radius`. `shells` are the quartiles of the uniform rows' distances
+    to the centres, or infinite if there are no such rows.
+    """
+
+    points: Floats
+    weights: Floats
+    radius: float
+    shells: Floats
+
+
+def subtract_background(X: Floats, weights: Floats, centers: Floats, spacing: float) -> NetRows:
+    """Estimate the weight of the outliers that fill the bounding box evenly, and cancel it.
+
+    Cut the box into four shells of equal volume, by distance from the centres. Each holds a
+    quarter of those outliers, so they weigh at most four times as much as the lightest shell.
+    """
+    shape = min(2 * len(X), _UNIFORM_ROWS), X.shape[1]
+    uniform = np.random.default_rng(0).uniform(X.min(axis=0), X.max(axis=0), shape)
+    distances, expected = (assign_within(rows, centers, np.inf)[1] for rows in (X, uniform))
+    shells = np.quantile(expected, [0.25, 0.5, 0.75])
+    background = 4 * np.bincount(np.searchsorted(shells, distances), weights, 4).min()
+    chance = _STANDARD_ERRORS / np.sqrt(len(X))
+    if not chance < background / weights.sum() < 1 - chance:
+        radius = common_radius(distances, weights, spacing)
+        return NetRows(X, weights, radius, np.full(3, np.inf))
+    net = np.r_[weights, np.full(len(uniform), -background / len(uniform))]
+    radius = common_radius(np.r_[distances, expected], net, spacing)
+    return NetRows(np.vstack([X, uniform]), net, radius, shells)
+
+
+def search_radius(X: Floats, weights: Floats, centers: Floats, spacing: float) -> float:
+    """Return the δ of the search. In a background, it covers at most the innermost shell.
+
+    Misplaced centres raise the fence, and a high fence would keep them among the outliers.
+    """
+    net = subtract_background(X, weights, centers, spacing)
+    return min(net.radius, max(float(net.shells[0]), _SPACINGS * spacing))
+
+
+def net_rows(
+    X: Floats, weights: Floats, centers: Floats, spacing: float
+) -> tuple[Floats, Floats]:
+    """Subtract the background, unless the clusters reach every shell and may be all of it."""
+    net = subtract_background(X, weights, centers, spacing)
+    return (net.points, net.weights) if net.radius < net.shells[-1] else (X, weights)
+
+
+def small_sample_factor(freedom: float) -> float:
+    """Return Student's quantile over the normal one: few rows can give far too small a spread.
+
+    >>> round(small_sample_factor(3), 1), round(small_sample_factor(300), 1)
+    (3.3, 1.0)
+    """
+    return float(stdtrit(max(freedom, 2), _COVERAGE) / ndtri(_COVERAGE))
 
 
 def cluster_radii(X: Floats, centers: Floats, weights: Floats, spacing: float) -> Floats:
@@ -36,10 +106,20 @@ def cluster_radii(X: Floats, centers: Floats, weights: Floats, spacing: float) -
     q1, _, q3 = quartiles(distances, weights, delta)
     radii = np.full(len(centers), q3 + _FINAL_FENCE * (q3 - q1)).clip(min=delta)
     ratio = delta / max(quartiles(distances, weights)[1], spacing) if delta else 0
-    for j in np.unique(labels):
+    for j in np.unique(labels[weights > 0]):
         own, mass = distances[labels == j], weights[labels == j]
-        radii[j] = max(radii[j], own.min())
+        # In a wide cluster the nearest row may be near by chance: begin a few rows out.
+        nearest = np.sort(own[mass > 0])
+        radii[j] = max(radii[j], nearest[0], ratio * nearest[int(np.log10(len(nearest)))])
         # Outliers may be most of a cell, so take the median within the radius, and repeat.
         while (wider := ratio * quartiles(own, mass, radii[j])[1]) > radii[j]:
             radii[j] = wider
     return radii
+
+
+def final_radii(X: Floats, centers: Floats, weights: Floats, spacing: float) -> Floats:
+    """Return the `cluster_radii` without the background, widened if the rows are few."""
+    points, net = net_rows(X, weights, centers, spacing)
+    # The residuals have (n − K) d degrees of freedom, and quartiles use about half of them.
+    freedom = (max(weights.sum(), len(X)) - len(centers)) * X.shape[1] / 2
+    return cluster_radii(points, centers, net, spacing) * small_sample_factor(freedom)

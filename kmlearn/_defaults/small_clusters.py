@@ -1,0 +1,240 @@
+"""Defaults, chapter 5: move a centre that only halves a cluster to a group that has none.
+
+Halving a cluster of n rows saves about 2nσ²/π, and a group of m rows costs at most mδ² as
+noise. So J_δ gives up a small cluster however far away it is, and a wide one too. The tests
+here use `separation`, which does not depend on the clusters' sizes.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from kmlearn._core.ties import rounded
+from kmlearn._core.types import Floats
+from kmlearn._defaults.noise_radius import (
+    cluster_radii,
+    common_radius,
+    net_rows,
+    small_sample_factor,
+)
+from kmlearn._defaults.separation import Group, feature_steps, separation
+from kmlearn.accelerated import run_lloyd
+from kmlearn.distances import nearest_center, squared_distances_to
+from kmlearn.noise import assign_within
+from kmlearn.overcluster import overcluster
+
+_ONE_CLUSTER = 3.6  # halves of a Gaussian have a separation of 2.7, and of a uniform one 3.5
+_APART = 5  # a new cluster must be far beyond that: real classes have lumps at 4 or 5
+_STREAK = 4  # a group this many times as long as it is broad is a tail, or errors of scale
+_OUTER_SHARE = 0.1  # with many features a small cluster is within δ, but among the farthest
+_NEIGHBOURS = 8  # enough rows to show the width of a group
+_FAILURES = 20  # noise rows that may grow into no cluster before the rest are given up
+_SEARCH_FENCE = 0.7  # Tukey's fence over the wider one of the labels, for a Gaussian
+_STANDARD_ERRORS = 4  # many balls are tried, so a chance excess of 3 is common
+_UPDATES = 8  # of a group's mean and rows
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The rows about a set of centres, with the clusters that are large enough to count.
+
+    Attributes
+    ----------
+    clusters : dict of int to Group
+        The rows within the radius of each such centre.
+    noise : Group
+        The other rows. Its data includes those of `net_rows` that have negative counts.
+    distances : ndarray
+        From every row to the nearest of those centres.
+    radius : float
+        The least radius of a new group: about the search's δ.
+    steps : ndarray of shape (d,)
+        From `feature_steps`.
+    """
+
+    clusters: dict[int, Group]
+    noise: Group
+    distances: Floats
+    radius: float
+    steps: Floats
+
+
+def least_size(noise: float) -> float:
+    """Return how many rows make a cluster, beside this many noise rows.
+
+    Each further row makes a chance clump about four times rarer, so the bound is 2 + log₄.
+
+    >>> least_size(0), round(least_size(1000))
+    (2.0, 7)
+    """
+    return float(2 + np.log1p(noise) / np.log(4))
+
+
+def survey(X: Floats, counts: Floats, centers: Floats, spacing: float) -> Survey | None:
+    """Sort the rows into clusters and noise. Return None if no cluster is large enough."""
+    steps = feature_steps(X)
+    X, counts = net_rows(X, counts, centers, spacing)
+    data = Group(X, counts, np.flatnonzero(counts > 0))
+    radii = cluster_radii(X, centers, counts, spacing)
+    labels = assign_within(X, centers, radii)[0][data.rows]
+    noise, *sizes = np.bincount(labels + 1, counts[data.rows], len(centers) + 1)
+    kept = np.flatnonzero(np.array(sizes) >= least_size(noise))
+    if not len(kept):
+        return None
+    clusters = {int(j): data.only(data.rows[labels == j]) for j in kept}
+    distances = assign_within(X, centers[kept], np.inf)[1]
+    noise = data.only(data.rows[~np.isin(labels, kept)])
+    return Survey(clusters, noise, distances, _SEARCH_FENCE * radii[kept].min(), steps)
+
+
+def nearest_cluster(found: Survey, group: Group) -> int:
+    """Return the number of the cluster whose mean is nearest, other than the group itself."""
+    others = [j for j, cluster in found.clusters.items() if cluster is not group]
+    means = np.array([found.clusters[j].center for j in others])
+    return others[rounded(squared_distances_to(means, group.center)).argmin()]
+
+
+def spare_centers(found: Survey, n_clusters: int) -> list[int]:
+    """Return the centres with too few rows, then those that share a cluster with another."""
+    spare = [j for j in range(n_clusters) if j not in found.clusters]
+    if len(found.clusters) == 1:
+        return spare
+    pairs = []
+    for j, cluster in found.clusters.items():
+        other = nearest_cluster(found, cluster)
+        # A separation from n rows has a relative error of about 1/√n.
+        error = 1 / np.sqrt(cluster.size + found.clusters[other].size)
+        apart = separation(cluster, found.clusters[other], found.steps) / (1 + error)
+        pairs.append((apart, j, other))
+    for apart, j, other in sorted(pairs):
+        if apart < _ONE_CLUSTER and other not in spare:
+            spare.append(j)
+    return spare
+
+
+def grow(found: Survey, group: Group) -> Group:
+    """Take the rows within the group's own radius that are nearest to its mean, and repeat."""
+    X, counts, near = group.X, group.counts, group.rows
+    for _ in range(_UPDATES):
+        distances = np.sqrt(squared_distances_to(X, group.center))
+        radius = max(common_radius(distances[near], counts[near], 0), found.radius)
+        near = np.flatnonzero((distances <= radius) & (distances < found.distances))
+        rows = near[counts[near] > 0]
+        if not len(rows) or np.array_equal(rows, group.rows):
+            break
+        group = group.only(rows)
+    return group
+
+
+def parts(found: Survey, group: Group) -> list[Group]:
+    """Return the halves of the group under 2-means if they are apart, or else the group."""
+    points, counts = group.X[group.rows], group.counts[group.rows]
+    if group.size < 2 * least_size(0) or len(points) < 2:
+        return [group]
+    farthest = points[rounded(squared_distances_to(points, group.center)).argmax()]
+    # With many features, a centre on a row would be nearest to that row alone.
+    start = group.center + np.outer([-1, 1], farthest - group.center) / 64
+    labels = run_lloyd(points, start, counts, _UPDATES).labels
+    a, b = (group.only(group.rows[labels == half]) for half in (0, 1))
+    if min(a.size, b.size) < least_size(0):
+        return [group]
+    needed = _APART * small_sample_factor(group.size - 2)
+    return [a, b] if separation(a, b, found.steps) > needed else [group]
+
+
+def stands_apart(found: Survey, group: Group) -> bool:
+    """Return whether the group is apart from the nearest cluster, and no streak from it."""
+    cluster = found.clusters[nearest_cluster(found, group)]
+    rest = cluster.only(np.setdiff1d(cluster.rows, group.rows, assume_unique=True))
+    if (
+        group.size < least_size(0)
+        or not rest.size
+        or separation(group, rest, found.steps) <= _APART
+    ):
+        return False
+    line = group.center - rest.center
+    along = group.variance_along(line / np.linalg.norm(line))
+    across = (group.variance - along) / (len(line) - 1) if len(line) > 1 else along
+    return along <= _STREAK**2 * max(across, rest.variance)
+
+
+def is_dense(group: Group) -> bool:
+    """Return whether the group exceeds the background in its ball by more than chance."""
+    squares = squared_distances_to(group.X, group.center)
+    background = -group.counts[
+        (squares <= squares[group.rows].max()) & (group.counts < 0)
+    ].sum()
+    return bool(group.size > background + _STANDARD_ERRORS * np.sqrt(background))
+
+
+def neighbourhoods(noise: Group) -> Iterator[tuple[Group, Group]]:
+    """Yield each row alone and with its nearest rows, the densest first."""
+    points = noise.X[noise.rows]
+    ranks = range(1, min(_NEIGHBOURS, len(points)) + 1)
+    reaches, nearest = KDTree(points).query(points, ranks)
+    for i in np.argsort(rounded(reaches.mean(axis=1)), kind="stable"):
+        yield noise.only(noise.rows[[i]]), noise.only(np.sort(noise.rows[nearest[i]]))
+
+
+def groups_in_noise(found: Survey) -> Iterator[Group]:
+    """Grow the noise rows into groups, and yield those that are dense and stand apart."""
+    seen, failures = np.zeros(len(found.distances), bool), 0
+    for row, neighbourhood in neighbourhoods(found.noise) if found.noise.size else []:
+        # A wide group needs several rows to show its width. A tiny one grows from one row.
+        for start in (neighbourhood, row):
+            if seen[row.rows].all():
+                break
+            group = grow(found, start)
+            for part in parts(found, group):
+                if is_dense(part) and stands_apart(found, part):
+                    seen[part.rows] = True
+                    yield part
+        if not seen[row.rows].all():
+            seen[group.rows], failures = True, failures + 1
+        if failures == _FAILURES:
+            return
+
+
+def groups_in_clusters(found: Survey) -> Iterator[Group]:
+    """Yield the groups that stand apart, of the clusters' halves and of their outer rows."""
+    for cluster in found.clusters.values():
+        yield from parts(found, cluster)[1:]
+    members = np.concatenate([cluster.rows for cluster in found.clusters.values()])
+    distances = found.distances[members]
+    outer = np.sort(members[distances >= np.quantile(distances, 1 - _OUTER_SHARE)])
+    points = found.noise.X[outer]
+    labels = nearest_center(points, overcluster(points, 1, random_state=0).sub_centers)
+    for label in np.unique(labels):
+        piece = found.noise.only(outer[labels == label])
+        cluster = found.clusters[nearest_cluster(found, piece)]
+        if separation(piece, cluster, found.steps) > _ONE_CLUSTER:
+            yield from (g for g in parts(found, grow(found, piece)) if stands_apart(found, g))
+
+
+def move_spare_centers(
+    X: Floats, counts: Floats, centers: Floats, spacing: float
+) -> Floats | None:
+    """Move the spare centres to the largest groups that stand apart, or return None.
+
+    >>> X = np.r_[np.linspace(0, 1, 200), 9, 9.1, 9.2][:, None]
+    >>> move_spare_centers(X, np.ones(203), np.array([[0.25], [0.75]]), 0).ravel()
+    array([9.1 , 0.75])
+    """
+    found = survey(X, counts, centers, spacing) if len(centers) > 1 else None
+    if found is None or not (spare := spare_centers(found, len(centers))):
+        return None
+    groups, taken = [], np.zeros(len(found.distances), bool)
+    candidates = [*groups_in_noise(found), *groups_in_clusters(found)]
+    for group in sorted(candidates, key=lambda group: -group.size):
+        if not taken[group.rows].any():
+            groups.append(group)
+            taken[group.rows] = True
+    scattered = found.noise.only(found.noise.rows[~taken[found.noise.rows]])
+    places = [g.center for g in groups if g.size >= least_size(scattered.size)][: len(spare)]
+    if not places:
+        return None
+    moved = centers.copy()
+    moved[spare[: len(places)]] = places
+    return moved
