@@ -38,14 +38,21 @@ def common_radius(distances: Floats, weights: Floats, spacing: float) -> float:
 class NetRows:
     """The rows of the data, then any uniform rows whose negative weights cancel its outliers.
 
-    `radius` is their `common_radius`. `shells` are the quartiles of the uniform rows' distances
-    to the centres, or infinite if there are no such rows.
+    `radius` is their `common_radius`. The `inner` distance from the centres holds a tenth of
+    the uniform rows, and the `outer` one three quarters. With no such rows, both are infinite.
     """
 
     points: Floats
     weights: Floats
     radius: float
-    shells: Floats
+    inner: float = np.inf
+    outer: float = np.inf
+
+
+def uniform_rows(X: Floats) -> Floats:
+    """Return rows that fill the bounding box of `X` evenly, the same at every call."""
+    shape = min(2 * len(X), _UNIFORM_ROWS), X.shape[1]
+    return np.random.default_rng(0).uniform(X.min(axis=0), X.max(axis=0), shape)
 
 
 def subtract_background(X: Floats, weights: Floats, centers: Floats, spacing: float) -> NetRows:
@@ -54,27 +61,25 @@ def subtract_background(X: Floats, weights: Floats, centers: Floats, spacing: fl
     Cut the box into four shells of equal volume, by distance from the centres. Each holds a
     quarter of those outliers, so they weigh at most four times as much as the lightest shell.
     """
-    shape = min(2 * len(X), _UNIFORM_ROWS), X.shape[1]
-    uniform = np.random.default_rng(0).uniform(X.min(axis=0), X.max(axis=0), shape)
+    uniform = uniform_rows(X)
     distances, expected = (assign_within(rows, centers, np.inf)[1] for rows in (X, uniform))
-    shells = np.quantile(expected, [0.25, 0.5, 0.75])
+    inner, *shells = np.quantile(expected, [0.1, 0.25, 0.5, 0.75])
     background = 4 * np.bincount(np.searchsorted(shells, distances), weights, 4).min()
     chance = _STANDARD_ERRORS / np.sqrt(len(X))
     if not chance < background / weights.sum() < 1 - chance:
-        radius = common_radius(distances, weights, spacing)
-        return NetRows(X, weights, radius, np.full(3, np.inf))
+        return NetRows(X, weights, common_radius(distances, weights, spacing))
     net = np.r_[weights, np.full(len(uniform), -background / len(uniform))]
     radius = common_radius(np.r_[distances, expected], net, spacing)
-    return NetRows(np.vstack([X, uniform]), net, radius, shells)
+    return NetRows(np.vstack([X, uniform]), net, radius, inner, shells[-1])
 
 
 def search_radius(X: Floats, weights: Floats, centers: Floats, spacing: float) -> float:
-    """Return the δ of the search. In a background, it covers at most the innermost shell.
+    """Return the δ of the search. In a background, it covers at most a tenth of the box.
 
     Misplaced centres raise the fence, and a high fence would keep them among the outliers.
     """
     net = subtract_background(X, weights, centers, spacing)
-    return min(net.radius, max(float(net.shells[0]), _SPACINGS * spacing))
+    return min(net.radius, max(net.inner, _SPACINGS * spacing))
 
 
 def net_rows(
@@ -82,7 +87,7 @@ def net_rows(
 ) -> tuple[Floats, Floats]:
     """Subtract the background, unless the clusters reach every shell and may be all of it."""
     net = subtract_background(X, weights, centers, spacing)
-    return (net.points, net.weights) if net.radius < net.shells[-1] else (X, weights)
+    return (net.points, net.weights) if net.radius < net.outer else (X, weights)
 
 
 def small_sample_factor(freedom: float) -> float:

@@ -24,6 +24,10 @@ class Group:
         """Return the group of these rows of the same data."""
         return type(self)(self.X, self.counts, rows)
 
+    def without(self, other: Self) -> Self:
+        """Return this group, less the rows of the other."""
+        return self.only(np.setdiff1d(self.rows, other.rows, assume_unique=True))
+
     @cached_property
     def size(self) -> float:
         """The number of points."""

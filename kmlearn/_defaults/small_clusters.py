@@ -18,6 +18,7 @@ from kmlearn._defaults.noise_radius import (
     common_radius,
     net_rows,
     small_sample_factor,
+    uniform_rows,
 )
 from kmlearn._defaults.separation import Group, feature_steps, separation
 from kmlearn.accelerated import run_lloyd
@@ -25,7 +26,8 @@ from kmlearn.distances import nearest_center, squared_distances_to
 from kmlearn.noise import assign_within
 from kmlearn.overcluster import overcluster
 
-_ONE_CLUSTER = 3.6  # halves of a Gaussian have a separation of 2.7, and of a uniform one 3.5
+_HALVES = 2.7  # the separation of a Gaussian's halves
+_ONE_CLUSTER = 3.6  # and a little more than that of a uniform cluster's, which is √12
 _APART = 5  # a new cluster must be far beyond that: real classes have lumps at 4 or 5
 _STREAK = 4  # a group this many times as long as it is broad is a tail, or errors of scale
 _OUTER_SHARE = 0.1  # with many features a small cluster is within δ, but among the farthest
@@ -33,6 +35,8 @@ _NEIGHBOURS = 8  # enough rows to show the width of a group
 _FAILURES = 20  # noise rows that may grow into no cluster before the rest are given up
 _SEARCH_FENCE = 0.7  # Tukey's fence over the wider one of the labels, for a Gaussian
 _STANDARD_ERRORS = 4  # many balls are tried, so a chance excess of 3 is common
+_MARGIN = 1.3  # a ball that just holds a group was fitted to it, so look somewhat farther
+_DOUBT = 4  # with this power, halves that may be clusters need a group three times as large
 _UPDATES = 8  # of a group's mean and rows
 
 
@@ -52,6 +56,8 @@ class Survey:
         The least radius of a new group: about the search's δ.
     steps : ndarray of shape (d,)
         From `feature_steps`.
+    uniform : ndarray
+        From `uniform_rows`.
     """
 
     clusters: dict[int, Group]
@@ -59,6 +65,7 @@ class Survey:
     distances: Floats
     radius: float
     steps: Floats
+    uniform: Floats
 
 
 def least_size(noise: float) -> float:
@@ -74,7 +81,7 @@ def least_size(noise: float) -> float:
 
 def survey(X: Floats, counts: Floats, centers: Floats, spacing: float) -> Survey | None:
     """Sort the rows into clusters and noise. Return None if no cluster is large enough."""
-    steps = feature_steps(X)
+    steps, uniform = feature_steps(X), uniform_rows(X)
     X, counts = net_rows(X, counts, centers, spacing)
     data = Group(X, counts, np.flatnonzero(counts > 0))
     radii = cluster_radii(X, centers, counts, spacing)
@@ -86,7 +93,7 @@ def survey(X: Floats, counts: Floats, centers: Floats, spacing: float) -> Survey
     clusters = {int(j): data.only(data.rows[labels == j]) for j in kept}
     distances = assign_within(X, centers[kept], np.inf)[1]
     noise = data.only(data.rows[~np.isin(labels, kept)])
-    return Survey(clusters, noise, distances, _SEARCH_FENCE * radii[kept].min(), steps)
+    return Survey(clusters, noise, distances, _SEARCH_FENCE * radii[kept].min(), steps, uniform)
 
 
 def nearest_cluster(found: Survey, group: Group) -> int:
@@ -96,13 +103,14 @@ def nearest_cluster(found: Survey, group: Group) -> int:
     return others[rounded(squared_distances_to(means, group.center)).argmin()]
 
 
-def spare_centers(found: Survey, n_clusters: int) -> list[int]:
-    """Return the centres with too few rows, then those that share a cluster with another."""
-    spare = [j for j in range(n_clusters) if j not in found.clusters]
-    if len(found.clusters) == 1:
-        return spare
+def spare_centers(found: Survey, n_clusters: int) -> dict[int, float]:
+    """Return the centres with too few rows, then those that share a cluster with another.
+
+    Each has its separation from that other, or 0.
+    """
+    spare = {j: 0.0 for j in range(n_clusters) if j not in found.clusters}
     pairs = []
-    for j, cluster in found.clusters.items():
+    for j, cluster in found.clusters.items() if len(found.clusters) > 1 else []:
         other = nearest_cluster(found, cluster)
         # A separation from n rows has a relative error of about 1/√n.
         error = 1 / np.sqrt(cluster.size + found.clusters[other].size)
@@ -110,7 +118,7 @@ def spare_centers(found: Survey, n_clusters: int) -> list[int]:
         pairs.append((apart, j, other))
     for apart, j, other in sorted(pairs):
         if apart < _ONE_CLUSTER and other not in spare:
-            spare.append(j)
+            spare[j] = apart
     return spare
 
 
@@ -144,29 +152,31 @@ def parts(found: Survey, group: Group) -> list[Group]:
     return [a, b] if separation(a, b, found.steps) > needed else [group]
 
 
-def stands_apart(found: Survey, group: Group) -> bool:
-    """Return whether the group is apart from the nearest cluster, and no streak from it."""
+def is_streak(found: Survey, group: Group) -> bool:
+    """Return whether the group is far longer towards the nearest cluster than either is wide."""
     cluster = found.clusters[nearest_cluster(found, group)]
-    rest = cluster.only(np.setdiff1d(cluster.rows, group.rows, assume_unique=True))
-    if (
-        group.size < least_size(0)
-        or not rest.size
-        or separation(group, rest, found.steps) <= _APART
-    ):
+    line = group.center - cluster.center
+    if len(line) == 1 or not line.any():
         return False
-    line = group.center - rest.center
     along = group.variance_along(line / np.linalg.norm(line))
-    across = (group.variance - along) / (len(line) - 1) if len(line) > 1 else along
-    return along <= _STREAK**2 * max(across, rest.variance)
+    across = (group.variance - along) / (len(line) - 1)
+    return along > _STREAK**2 * max(across, cluster.variance)
 
 
-def is_dense(group: Group) -> bool:
-    """Return whether the group exceeds the background in its ball by more than chance."""
-    squares = squared_distances_to(group.X, group.center)
-    background = -group.counts[
-        (squares <= squares[group.rows].max()) & (group.counts < 0)
-    ].sum()
-    return bool(group.size > background + _STANDARD_ERRORS * np.sqrt(background))
+def is_dense(found: Survey, group: Group, scattered: float) -> bool:
+    """Return whether this many uniform outliers would not make such a group by chance."""
+    edge = squared_distances_to(group.X[group.rows], group.center).max()
+    share = np.mean(squared_distances_to(found.uniform, group.center) <= _MARGIN**2 * edge)
+    expected = scattered * share / max(1 - share, 1 / len(found.uniform))
+    return bool(group.size >= least_size(0) + expected + _STANDARD_ERRORS * np.sqrt(expected))
+
+
+def stands_apart(found: Survey, group: Group) -> bool:
+    """Return whether the group is apart from the nearest cluster, and no streak."""
+    rest = found.clusters[nearest_cluster(found, group)].without(group)
+    if not rest.size or separation(group, rest, found.steps) <= _APART:
+        return False
+    return group.size >= least_size(0) and not is_streak(found, group)
 
 
 def neighbourhoods(noise: Group) -> Iterator[tuple[Group, Group]]:
@@ -179,7 +189,7 @@ def neighbourhoods(noise: Group) -> Iterator[tuple[Group, Group]]:
 
 
 def groups_in_noise(found: Survey) -> Iterator[Group]:
-    """Grow the noise rows into groups, and yield those that are dense and stand apart."""
+    """Grow the noise rows into groups, and yield those that stand apart."""
     seen, failures = np.zeros(len(found.distances), bool), 0
     for row, neighbourhood in neighbourhoods(found.noise) if found.noise.size else []:
         # A wide group needs several rows to show its width. A tiny one grows from one row.
@@ -188,9 +198,11 @@ def groups_in_noise(found: Survey) -> Iterator[Group]:
                 break
             group = grow(found, start)
             for part in parts(found, group):
-                if is_dense(part) and stands_apart(found, part):
+                if stands_apart(found, part):
                     seen[part.rows] = True
                     yield part
+                elif is_streak(found, part):  # a short piece of it would pass for a cluster
+                    seen[part.rows] = True
         if not seen[row.rows].all():
             seen[group.rows], failures = True, failures + 1
         if failures == _FAILURES:
@@ -213,6 +225,18 @@ def groups_in_clusters(found: Survey) -> Iterator[Group]:
             yield from (g for g in parts(found, grow(found, piece)) if stands_apart(found, g))
 
 
+def new_clusters(found: Survey) -> tuple[list[Group], float]:
+    """Return disjoint, dense groups, the largest first, and the number of scattered rows."""
+    groups, taken = [], np.zeros(len(found.distances), bool)
+    candidates = [*groups_in_noise(found), *groups_in_clusters(found)]
+    for group in sorted(candidates, key=lambda group: -group.size):
+        if not taken[group.rows].any():
+            groups.append(group)
+            taken[group.rows] = True
+    scattered = found.noise.only(found.noise.rows[~taken[found.noise.rows]]).size
+    return [group for group in groups if is_dense(found, group, scattered)], scattered
+
+
 def move_spare_centers(
     X: Floats, counts: Floats, centers: Floats, spacing: float
 ) -> Floats | None:
@@ -225,16 +249,8 @@ def move_spare_centers(
     found = survey(X, counts, centers, spacing) if len(centers) > 1 else None
     if found is None or not (spare := spare_centers(found, len(centers))):
         return None
-    groups, taken = [], np.zeros(len(found.distances), bool)
-    candidates = [*groups_in_noise(found), *groups_in_clusters(found)]
-    for group in sorted(candidates, key=lambda group: -group.size):
-        if not taken[group.rows].any():
-            groups.append(group)
-            taken[group.rows] = True
-    scattered = found.noise.only(found.noise.rows[~taken[found.noise.rows]])
-    places = [g.center for g in groups if g.size >= least_size(scattered.size)][: len(spare)]
-    if not places:
-        return None
-    moved = centers.copy()
-    moved[spare[: len(places)]] = places
-    return moved
+    (groups, scattered), moved = new_clusters(found), centers.copy()
+    for (j, apart), group in zip(spare.items(), groups, strict=False):
+        if group.size >= least_size(scattered) * max(apart / _HALVES, 1) ** _DOUBT:
+            moved[j] = group.center
+    return None if np.array_equal(moved, centers) else moved
