@@ -44,13 +44,7 @@ def varied():
     return fits
 
 
-DENSE_NOISE = pytest.mark.xfail(
-    reason="29% outliers close around 15 touching clusters are not labelled as noise",
-    raises=AssertionError,
-)
-
-
-@pytest.mark.parametrize("run", [0, pytest.param(1, marks=DENSE_NOISE), 2, 3])
+@pytest.mark.parametrize("run", range(4))
 def test_it_finds_every_cluster_and_most_far_outliers_in_varied_mixtures(varied, run):
     X, truth, model = varied[run]
     assert centroid_index(model.cluster_centers_, truth) == 0
@@ -94,6 +88,80 @@ def test_a_wide_class_beside_a_tight_one_is_a_cluster(d, width):
     X = crowds([[0] * d, [20 / d**0.5] * d], [1, width], [450, 240], d)
     labels = RobustKMeans(2, random_state=0).fit_predict(X)
     assert adjusted_rand_score(np.arange(690) >= 450, labels) > 0.9
+
+
+def finds_every_cluster(X, truth, seed=0):
+    """Return whether each true cluster has a label to itself, on four fifths of its rows."""
+    k = truth.max() + 1
+    labels = RobustKMeans(k, random_state=seed).fit_predict(X)
+    table = np.array([np.bincount(labels[truth == j] + 1, minlength=k + 1) for j in range(k)])
+    own = table[:, 1:].max(axis=1) >= 0.8 * table.sum(axis=1)
+    return own.all() and len(set(table[:, 1:].argmax(axis=1))) == k
+
+
+def mixture_of(sizes, d, widths=1.0, separation=8, seed=0):
+    k = len(sizes)
+    places = make_mixture(k, k, d, separation=separation, random_state=seed).centers
+    return crowds(places, np.resize(widths, k), sizes, seed + 1), np.repeat(range(k), sizes)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "d", "separation"),
+    [
+        ([5000, 150, 150], 2, 20),
+        ([2000, 20], 1, 8),
+        ([2000, 20, 20, 20], 3, 8),
+        ([1500] + [15] * 12, 2, 8),
+        ([1500, 15, 15], 50, 8),
+        ([500, 5, 5], 200, 30),
+        ([30_000, 6], 3, 8),  # a sample of all the rows would hold two of the six
+    ],
+)
+def test_small_clusters_beside_a_large_one_are_found(sizes, d, separation):
+    assert finds_every_cluster(*mixture_of(sizes, d, separation=separation))
+
+
+@pytest.mark.parametrize("form", ["long", "rounded", "repeated", "among outliers"])
+def test_small_clusters_are_found_in_other_forms(form):
+    X, truth = mixture_of([2000, 40, 40], 3)
+    means = np.array([X[truth == j].mean(axis=0) for j in range(3)])[truth]
+    outliers = np.random.default_rng(2).uniform(X.min(axis=0) - 5, X.max(axis=0) + 5, (150, 3))
+    forms = {
+        "long": (means + (X - means) * [1, 0.3, 0.1], truth),
+        "rounded": (np.round(X / 2), truth),
+        "repeated": (X.repeat(5, axis=0), truth.repeat(5)),
+        "among outliers": (np.vstack([X, outliers]), np.r_[truth, np.full(150, -1)]),
+    }
+    assert finds_every_cluster(*forms[form])
+
+
+@pytest.mark.parametrize("d", [1, 3, 100])
+@pytest.mark.parametrize(
+    ("sizes", "widths"), [([200] * 4, [1, 0.01, 0.01, 0.01]), ([40, 40, 1000], [1, 1, 0.1])]
+)
+def test_wide_clusters_beside_tight_ones_are_not_noise(sizes, widths, d):
+    assert finds_every_cluster(*mixture_of(sizes, d, widths))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_scattered_outliers_get_no_spare_centre(seed):
+    X, _, truth = make_mixture(1000, 2, 5, outliers=0.1, outlier_box=5, random_state=seed)
+    centers = RobustKMeans(4, random_state=seed).fit(X).cluster_centers_
+    assert cdist(centers, truth).min(axis=1).max() < 2
+
+
+@pytest.mark.parametrize(("k", "d", "separation", "share"), [(12, 3, 4, 0.3), (4, 3, 8, 0.6)])
+def test_many_outliers_close_around_the_clusters_are_labelled(k, d, separation, share):
+    X, _, truth = make_mixture(
+        1500, k, d, separation=separation, outliers=share, random_state=0
+    )
+    model = RobustKMeans(k, random_state=0).fit(X)
+    assert centroid_index(model.cluster_centers_, truth) == 0
+    assert np.mean(model.labels_[cdist(X, truth).min(axis=1) > 7] < 0) > 0.9
+
+
+def test_four_rows_to_a_cluster_on_a_line_have_no_noise():
+    assert flagged(column(-1.3, -0.9, -0.91, 0.4, 10.5, 11.3, 11.5, 11.9), 2) == 0
 
 
 def test_the_score_is_the_distance_in_radii_and_agrees_with_the_labels():

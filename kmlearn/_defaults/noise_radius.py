@@ -123,8 +123,15 @@ def cluster_radii(X: Floats, centers: Floats, weights: Floats, spacing: float) -
 
 
 def final_radii(X: Floats, centers: Floats, weights: Floats, spacing: float) -> Floats:
-    """Return the `cluster_radii` without the background, widened if the rows are few."""
+    """Return the `cluster_radii` without the background, widened if the rows are few.
+
+    That widening stops halfway to the next centre.
+    """
     points, net = net_rows(X, weights, centers, spacing)
-    # The residuals have (n − K) d degrees of freedom, and quartiles use about half of them.
-    freedom = (max(weights.sum(), len(X)) - len(centers)) * X.shape[1] / 2
-    return cluster_radii(points, centers, net, spacing) * small_sample_factor(freedom)
+    radii = cluster_radii(points, centers, net, spacing)
+    if len(centers) == 1:
+        return radii
+    # The residuals have (n − K) d degrees of freedom, and the IQR uses about a third of them.
+    freedom = (max(weights.sum(), len(X)) - len(centers)) * X.shape[1] / 3
+    halfway = np.sqrt(two_nearest(centers, centers)[2]) / 2
+    return np.maximum(radii, np.minimum(radii * small_sample_factor(freedom), halfway))

@@ -22,7 +22,7 @@ from kmlearn._defaults.noise_radius import (
 )
 from kmlearn._defaults.separation import Group, feature_steps, separation
 from kmlearn.accelerated import run_lloyd
-from kmlearn.distances import nearest_center, squared_distances_to
+from kmlearn.distances import squared_distances_to
 from kmlearn.noise import assign_within
 from kmlearn.overcluster import overcluster
 
@@ -35,7 +35,7 @@ _NEIGHBOURS = 8  # enough rows to show the width of a group
 _FAILURES = 20  # noise rows that may grow into no cluster before the rest are given up
 _SEARCH_FENCE = 0.7  # Tukey's fence over the wider one of the labels, for a Gaussian
 _STANDARD_ERRORS = 4  # many balls are tried, so a chance excess of 3 is common
-_MARGIN = 1.3  # a ball that just holds a group was fitted to it, so look somewhat farther
+_MARGIN = 1.3  # a ball about a group's mean was fitted to its rows, so look somewhat farther
 _DOUBT = 4  # with this power, halves that may be clusters need a group three times as large
 _UPDATES = 8  # of a group's mean and rows
 
@@ -164,11 +164,14 @@ def is_streak(found: Survey, group: Group) -> bool:
 
 
 def is_dense(found: Survey, group: Group, scattered: float) -> bool:
-    """Return whether this many uniform outliers would not make such a group by chance."""
-    edge = squared_distances_to(group.X[group.rows], group.center).max()
-    share = np.mean(squared_distances_to(found.uniform, group.center) <= _MARGIN**2 * edge)
+    """Return whether this many uniform outliers would not make the group's core by chance.
+
+    The core is the inner half of its rows. A count that expects e has a standard error of √e.
+    """
+    core = _MARGIN**2 * np.median(squared_distances_to(group.X[group.rows], group.center))
+    share = np.mean(squared_distances_to(found.uniform, group.center) <= core)
     expected = scattered * share / max(1 - share, 1 / len(found.uniform))
-    return bool(group.size >= least_size(0) + expected + _STANDARD_ERRORS * np.sqrt(expected))
+    return bool(group.size / 2 > expected + _STANDARD_ERRORS * np.sqrt(expected))
 
 
 def stands_apart(found: Survey, group: Group) -> bool:
@@ -210,18 +213,18 @@ def groups_in_noise(found: Survey) -> Iterator[Group]:
 
 
 def groups_in_clusters(found: Survey) -> Iterator[Group]:
-    """Yield the groups that stand apart, of the clusters' halves and of their outer rows."""
+    """Yield the groups that stand apart, among the clusters' halves and their outer rows."""
     for cluster in found.clusters.values():
         yield from parts(found, cluster)[1:]
     members = np.concatenate([cluster.rows for cluster in found.clusters.values()])
     distances = found.distances[members]
     outer = np.sort(members[distances >= np.quantile(distances, 1 - _OUTER_SHARE)])
     points = found.noise.X[outer]
-    labels = nearest_center(points, overcluster(points, 1, random_state=0).sub_centers)
-    for label in np.unique(labels):
-        piece = found.noise.only(outer[labels == label])
+    for place in overcluster(points, 1, random_state=0).sub_centers:
+        nearest = np.argsort(rounded(squared_distances_to(points, place)), kind="stable")
+        piece = found.noise.only(np.sort(outer[nearest[:_NEIGHBOURS]]))
         cluster = found.clusters[nearest_cluster(found, piece)]
-        if separation(piece, cluster, found.steps) > _ONE_CLUSTER:
+        if separation(piece, cluster, found.steps) > _HALVES:
             yield from (g for g in parts(found, grow(found, piece)) if stands_apart(found, g))
 
 
