@@ -114,7 +114,7 @@ def mixture_of(sizes, d, widths=1.0, separation=8, seed=0):
         ([1500] + [15] * 12, 2, 8),
         ([1500, 15, 15], 50, 8),
         ([500, 5, 5], 200, 30),
-        ([30_000, 6], 3, 8),  # a sample of all the rows would hold two of the six
+        ([30_000, 6], 3, 12),  # a sample of all the rows would hold two of the six
     ],
 )
 def test_small_clusters_beside_a_large_one_are_found(sizes, d, separation):

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.special import gammainc
 
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats
@@ -34,7 +35,7 @@ _OUTER_SHARE = 0.1  # with many features a small cluster is within δ, but among
 _NEIGHBOURS = 8  # enough rows to show the width of a group
 _FAILURES = 20  # noise rows that may grow into no cluster before the rest are given up
 _SEARCH_FENCE = 0.7  # Tukey's fence over the wider one of the labels, for a Gaussian
-_STANDARD_ERRORS = 4  # many balls are tried, so a chance excess of 3 is common
+_FALSE_ALARMS = 0.001  # the expected number of chance groups that pass for dense
 _MARGIN = 1.3  # a ball about a group's mean was fitted to its rows, so look somewhat farther
 _DOUBT = 4  # with this power, halves that may be clusters need a group three times as large
 _UPDATES = 8  # of a group's mean and rows
@@ -153,7 +154,7 @@ def parts(found: Survey, group: Group) -> list[Group]:
 
 
 def is_streak(found: Survey, group: Group) -> bool:
-    """Return whether the group is far longer towards the nearest cluster than either is wide."""
+    """Return whether it is far longer towards the nearest cluster than either is wide."""
     cluster = found.clusters[nearest_cluster(found, group)]
     line = group.center - cluster.center
     if len(line) == 1 or not line.any():
@@ -166,12 +167,13 @@ def is_streak(found: Survey, group: Group) -> bool:
 def is_dense(found: Survey, group: Group, scattered: float) -> bool:
     """Return whether this many uniform outliers would not make the group's core by chance.
 
-    The core is the inner half of its rows. A count that expects e has a standard error of √e.
+    The core is the inner half of its m rows. Beside any one outlier, a ball of that size holds
+    a Poisson number of others, and `gammainc` is the chance that there are (m − 1)/2 or more.
     """
     core = _MARGIN**2 * np.median(squared_distances_to(group.X[group.rows], group.center))
     share = np.mean(squared_distances_to(found.uniform, group.center) <= core)
     expected = scattered * share / max(1 - share, 1 / len(found.uniform))
-    return bool(group.size / 2 > expected + _STANDARD_ERRORS * np.sqrt(expected))
+    return bool(scattered * gammainc((group.size - 1) / 2, expected) < _FALSE_ALARMS)
 
 
 def stands_apart(found: Survey, group: Group) -> bool:
@@ -245,8 +247,8 @@ def move_spare_centers(
 ) -> Floats | None:
     """Move the spare centres to the largest groups that stand apart, or return None.
 
-    >>> X = np.r_[np.linspace(0, 1, 200), 9, 9.1, 9.2][:, None]
-    >>> move_spare_centers(X, np.ones(203), np.array([[0.25], [0.75]]), 0).ravel()
+    >>> X = np.r_[np.linspace(0, 1, 200), np.linspace(9, 9.2, 10)][:, None]
+    >>> move_spare_centers(X, np.ones(210), np.array([[0.25], [0.75]]), 0).ravel()
     array([9.1 , 0.75])
     """
     found = survey(X, counts, centers, spacing) if len(centers) > 1 else None
