@@ -1,4 +1,4 @@
-"""K-means that sets outliers aside: dense initial centres, noise clustering, and swaps."""
+"""Estimator, chapter 5: dense initial centres, noise clustering, and swaps."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -54,7 +54,7 @@ def robust_steps(stages: Overclustering, radius: float | None = None) -> Iterato
 
     `stages` comes from `kmlearn.overcluster.overcluster`, and the labels are those of its
     ``points``. If δ, the `radius`, is not given, it is estimated afresh each time, so the
-    objectives are not comparable.
+    objectives are not comparable, and `RobustKMeans` goes on to look for small clusters.
 
     Examples
     --------
@@ -124,7 +124,7 @@ class RobustKMeans(Clusterer):
     noise_radius : float, optional
         A point farther than this from its nearest centre is noise. By default it is
         Tukey's fence for the distances to the centres, scaled up for a wide cluster. If you
-        give it, the centres minimise J_δ alone, which can give up a small cluster.
+        give it, the fit lowers J_δ alone, which can give up a small cluster.
     max_iter : int, default 10000
         The most iterations of the last run, on all the data. Reaching it gives a
         ``ConvergenceWarning``.

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from scipy.special import gammainc
 
 from kmlearn._core.ties import rounded
-from kmlearn._core.types import Floats
+from kmlearn._core.types import Floats, Ints
 from kmlearn._defaults.noise_radius import (
     cluster_radii,
     common_radius,
@@ -27,8 +27,8 @@ from kmlearn.distances import squared_distances_to
 from kmlearn.noise import assign_within
 from kmlearn.overcluster import overcluster
 
-_HALVES = 2.7  # the separation of a Gaussian's halves
-_ONE_CLUSTER = 3.6  # and a little more than that of a uniform cluster's, which is √12
+_HALVES = 2.7  # a little more than the separation of a Gaussian's halves
+_ONE_CLUSTER = 3.6  # and than that of a uniform cluster's, which is √12
 _APART = 5  # a new cluster must be far beyond that: real classes have lumps at 4 or 5
 _STREAK = 4  # a group this many times as long as it is broad is a tail, or errors of scale
 _OUTER_SHARE = 0.1  # with many features a small cluster is within δ, but among the farthest
@@ -184,31 +184,34 @@ def stands_apart(found: Survey, group: Group) -> bool:
     return group.size >= least_size(0) and not is_streak(found, group)
 
 
-def neighbourhoods(noise: Group) -> Iterator[tuple[Group, Group]]:
-    """Yield each row alone and with its nearest rows, the densest first."""
+def neighbourhoods(noise: Group) -> Ints:
+    """Return each row's nearest rows, itself first, in order of falling density."""
+    if not noise.size:
+        return np.empty((0, 1), np.intp)
     points = noise.X[noise.rows]
     ranks = range(1, min(_NEIGHBOURS, len(points)) + 1)
     reaches, nearest = KDTree(points).query(points, ranks)
-    for i in np.argsort(rounded(reaches.mean(axis=1)), kind="stable"):
-        yield noise.only(noise.rows[[i]]), noise.only(np.sort(noise.rows[nearest[i]]))
+    densest_first = np.argsort(rounded(reaches.mean(axis=1)), kind="stable")
+    rows: Ints = noise.rows[nearest[densest_first]]
+    return rows
 
 
 def groups_in_noise(found: Survey) -> Iterator[Group]:
     """Grow the noise rows into groups, and yield those that stand apart."""
     seen, failures = np.zeros(len(found.distances), bool), 0
-    for row, neighbourhood in neighbourhoods(found.noise) if found.noise.size else []:
-        # A wide group needs several rows to show its width. A tiny one grows from one row.
-        for start in (neighbourhood, row):
-            if seen[row.rows].all():
+    for rows in neighbourhoods(found.noise):
+        # A wide group needs several rows to show its width. A tiny one has fewer.
+        for count in (_NEIGHBOURS, 3, 1):
+            if seen[rows[0]]:
                 break
-            group = grow(found, start)
+            group = grow(found, found.noise.only(np.sort(rows[:count])))
             for part in parts(found, group):
                 if stands_apart(found, part):
                     seen[part.rows] = True
                     yield part
                 elif is_streak(found, part):  # a short piece of it would pass for a cluster
                     seen[part.rows] = True
-        if not seen[row.rows].all():
+        if not seen[rows[0]]:
             seen[group.rows], failures = True, failures + 1
         if failures == _FAILURES:
             return
