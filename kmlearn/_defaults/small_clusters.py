@@ -170,6 +170,8 @@ def is_dense(found: Survey, group: Group, scattered: float) -> bool:
     The core is the inner half of its m rows. Beside any one outlier, a ball of that size holds
     a Poisson number of others, and `gammainc` is the chance that there are (m − 1)/2 or more.
     """
+    if scattered <= group.size:  # too few to show a background that could have made it
+        return True
     core = _MARGIN**2 * np.median(squared_distances_to(group.X[group.rows], group.center))
     share = np.mean(squared_distances_to(found.uniform, group.center) <= core)
     expected = scattered * share / max(1 - share, 1 / len(found.uniform))
