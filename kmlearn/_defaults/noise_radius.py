@@ -39,7 +39,8 @@ class NetRows:
     """The rows of the data, then any uniform rows whose negative weights cancel its outliers.
 
     `radius` is their `common_radius`. The `inner` distance from the centres holds a tenth of
-    the uniform rows, and the `outer` one three quarters. With no such rows, both are infinite.
+    the uniform rows, or is where `common_radius` begins if that is more. The `outer` one holds
+    three quarters. With no uniform rows, both are infinite.
     """
 
     points: Floats
@@ -69,12 +70,14 @@ def subtract_background(X: Floats, weights: Floats, centers: Floats, spacing: fl
     if not chance < background / weights.sum() < 1 - chance:
         return NetRows(X, weights, common_radius(distances, weights, spacing))
     net = np.r_[weights, np.full(len(uniform), -background / len(uniform))]
-    radius = common_radius(np.r_[distances, expected], net, spacing)
+    distances = np.r_[distances, expected]
+    radius = common_radius(distances, net, spacing)
+    inner = max(inner, _MEDIANS * quartiles(distances, net)[1])
     return NetRows(np.vstack([X, uniform]), net, radius, inner, shells[-1])
 
 
 def search_radius(X: Floats, weights: Floats, centers: Floats, spacing: float) -> float:
-    """Return the δ of the search. In a background, it covers at most a tenth of the box.
+    """Return the δ of the search. In a background, it is at most the inner distance.
 
     Misplaced centres raise the fence, and a high fence would keep them among the outliers.
     """

@@ -244,7 +244,9 @@ def new_clusters(found: Survey) -> tuple[list[Group], float]:
             groups.append(group)
             taken[group.rows] = True
     scattered = found.noise.only(found.noise.rows[~taken[found.noise.rows]]).size
-    return [group for group in groups if is_dense(found, group, scattered)], scattered
+    # Chance groups hide some outliers, so trust the background's estimate if it is higher.
+    outliers = max(scattered, -found.noise.counts.clip(max=0).sum())
+    return [group for group in groups if is_dense(found, group, outliers)], scattered
 
 
 def move_spare_centers(
