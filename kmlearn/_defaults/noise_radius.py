@@ -17,6 +17,7 @@ from kmlearn.overcluster import Overclustering
 _MEDIANS = 2.25  # with many features the IQR is tiny: leave room for a cluster twice as wide
 _SPACINGS = 3  # few or rounded rows can lie very near a centre by accident
 _FINAL_FENCE = 5  # the search needs Tukey's 3, but the labels should allow for skewed clusters
+_LOWER_FENCE = 4  # median + 4 (median − Q₁) holds 98% of a Gaussian in the plane
 _UNIFORM_ROWS = 2000  # these give a share to within about 0.01
 _STANDARD_ERRORS = 5  # a share of the rows under this many times 1/√n may be chance
 _COVERAGE = 0.999  # about what the fence holds of a Gaussian
@@ -39,8 +40,8 @@ class NetRows:
     """The rows of the data, then any uniform rows whose negative weights cancel its outliers.
 
     `radius` is their `common_radius`. The `inner` distance from the centres holds a tenth of
-    the uniform rows, or is where `common_radius` begins if that is more. The `outer` one holds
-    three quarters. With no uniform rows, both are infinite.
+    the uniform rows, or is a fence from the lower half of the distances if that is more. The
+    `outer` one holds three quarters. With no uniform rows, both are infinite.
     """
 
     points: Floats
@@ -72,7 +73,8 @@ def subtract_background(X: Floats, weights: Floats, centers: Floats, spacing: fl
     net = np.r_[weights, np.full(len(uniform), -background / len(uniform))]
     distances = np.r_[distances, expected]
     radius = common_radius(distances, net, spacing)
-    inner = max(inner, _MEDIANS * quartiles(distances, net)[1])
+    q1, median, _ = quartiles(distances, net)
+    inner = max(inner, median + _LOWER_FENCE * (median - q1))
     return NetRows(np.vstack([X, uniform]), net, radius, inner, shells[-1])
 
 
