@@ -1,0 +1,268 @@
+"""Defaults, chapter 5: move a centre that only halves a cluster to a group that has none.
+
+Halving a cluster of n rows saves about 2nσ²/π, and a group of m rows costs at most mδ² as
+noise. So J_δ gives up a small cluster however far away it is, and a wide one too. The tests
+here use `separation`, which does not depend on the clusters' sizes.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import gammainc
+
+from kmlearn._core.ties import rounded
+from kmlearn._core.types import Floats, Ints
+from kmlearn._defaults.noise_radius import (
+    cluster_radii,
+    common_radius,
+    net_rows,
+    small_sample_factor,
+    uniform_rows,
+)
+from kmlearn._defaults.separation import Group, feature_steps, separation
+from kmlearn.accelerated import run_lloyd
+from kmlearn.distances import squared_distances_to
+from kmlearn.noise import assign_within
+from kmlearn.overcluster import overcluster
+
+_HALVES = 2.7  # a little more than the separation of a Gaussian's halves
+_ONE_CLUSTER = 3.6  # and than that of a uniform cluster's, which is √12
+_APART = 5  # a new cluster must be far beyond that: real classes have lumps at 4 or 5
+_STREAK = 4  # a group this many times as long as it is broad is a tail, or errors of scale
+_OUTER_SHARE = 0.1  # with many features a small cluster is within δ, but among the farthest
+_NEIGHBOURS = 8  # enough rows to show the width of a group
+_FAILURES = 20  # noise rows that may grow into no cluster before the rest are given up
+_SEARCH_FENCE = 0.7  # Tukey's fence over the wider one of the labels, for a Gaussian
+_FALSE_ALARMS = 0.001  # the expected number of chance groups that pass for dense
+_MARGIN = 1.3  # a ball about a group's mean was fitted to its rows, so look somewhat farther
+_DOUBT = 4  # with this power, halves that may be clusters need a group three times as large
+_UPDATES = 8  # of a group's mean and rows
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The rows about a set of centres, with the clusters that are large enough to count.
+
+    Attributes
+    ----------
+    clusters : dict of int to Group
+        The rows within the radius of each such centre.
+    noise : Group
+        The other rows. Its data includes those of `net_rows` that have negative counts.
+    distances : ndarray
+        From every row to the nearest of those centres.
+    radius : float
+        The least radius of a new group: about the search's δ.
+    steps : ndarray of shape (d,)
+        From `feature_steps`.
+    uniform : ndarray
+        From `uniform_rows`.
+    """
+
+    clusters: dict[int, Group]
+    noise: Group
+    distances: Floats
+    radius: float
+    steps: Floats
+    uniform: Floats
+
+
+def least_size(noise: float) -> float:
+    """Return how many rows make a cluster, beside this many noise rows.
+
+    Each further row makes a chance clump about four times rarer, so the bound is 2 + log₄.
+
+    >>> least_size(0), round(least_size(1000))
+    (2.0, 7)
+    """
+    return float(2 + np.log1p(noise) / np.log(4))
+
+
+def survey(X: Floats, counts: Floats, centers: Floats, spacing: float) -> Survey | None:
+    """Sort the rows into clusters and noise. Return None if no cluster is large enough."""
+    steps, uniform = feature_steps(X), uniform_rows(X)
+    X, counts = net_rows(X, counts, centers, spacing)
+    data = Group(X, counts, np.flatnonzero(counts > 0))
+    radii = cluster_radii(X, centers, counts, spacing)
+    labels = assign_within(X, centers, radii)[0][data.rows]
+    noise, *sizes = np.bincount(labels + 1, counts[data.rows], len(centers) + 1)
+    kept = np.flatnonzero(np.array(sizes) >= least_size(noise))
+    if not len(kept):
+        return None
+    clusters = {int(j): data.only(data.rows[labels == j]) for j in kept}
+    distances = assign_within(X, centers[kept], np.inf)[1]
+    noise = data.only(data.rows[~np.isin(labels, kept)])
+    return Survey(clusters, noise, distances, _SEARCH_FENCE * radii[kept].min(), steps, uniform)
+
+
+def nearest_cluster(found: Survey, group: Group) -> int:
+    """Return the number of the cluster whose mean is nearest, other than the group itself."""
+    others = [j for j, cluster in found.clusters.items() if cluster is not group]
+    means = np.array([found.clusters[j].center for j in others])
+    return others[rounded(squared_distances_to(means, group.center)).argmin()]
+
+
+def spare_centers(found: Survey, n_clusters: int) -> dict[int, float]:
+    """Return the centres with too few rows, then those that share a cluster with another.
+
+    Each has its separation from that other, or 0.
+    """
+    spare = {j: 0.0 for j in range(n_clusters) if j not in found.clusters}
+    pairs = []
+    for j, cluster in found.clusters.items() if len(found.clusters) > 1 else []:
+        other = nearest_cluster(found, cluster)
+        # A separation from n rows has a relative error of about 1/√n.
+        error = 1 / np.sqrt(cluster.size + found.clusters[other].size)
+        apart = separation(cluster, found.clusters[other], found.steps) / (1 + error)
+        pairs.append((apart, j, other))
+    for apart, j, other in sorted(pairs):
+        if apart < _ONE_CLUSTER and other not in spare:
+            spare[j] = apart
+    return spare
+
+
+def grow(found: Survey, group: Group) -> Group:
+    """Take the rows within the group's own radius that are nearest to its mean, and repeat."""
+    X, counts, near = group.X, group.counts, group.rows
+    for _ in range(_UPDATES):
+        distances = np.sqrt(squared_distances_to(X, group.center))
+        radius = max(common_radius(distances[near], counts[near], 0), found.radius)
+        near = np.flatnonzero((distances <= radius) & (distances < found.distances))
+        rows = near[counts[near] > 0]
+        if not len(rows) or np.array_equal(rows, group.rows):
+            break
+        group = group.only(rows)
+    return group
+
+
+def parts(found: Survey, group: Group) -> list[Group]:
+    """Return the halves of the group under 2-means if they are apart, or else the group."""
+    points, counts = group.X[group.rows], group.counts[group.rows]
+    if group.size < 2 * least_size(0) or len(points) < 2:
+        return [group]
+    farthest = points[rounded(squared_distances_to(points, group.center)).argmax()]
+    # With many features, a centre on a row would be nearest to that row alone.
+    start = group.center + np.outer([-1, 1], farthest - group.center) / 64
+    labels = run_lloyd(points, start, counts, _UPDATES).labels
+    a, b = (group.only(group.rows[labels == half]) for half in (0, 1))
+    if min(a.size, b.size) < least_size(0):
+        return [group]
+    needed = _APART * small_sample_factor(group.size - 2)
+    return [a, b] if separation(a, b, found.steps) > needed else [group]
+
+
+def is_streak(found: Survey, group: Group) -> bool:
+    """Return whether it is far longer towards the nearest cluster than either is wide."""
+    cluster = found.clusters[nearest_cluster(found, group)]
+    line = group.center - cluster.center
+    if len(line) == 1 or not line.any():
+        return False
+    along = group.variance_along(line / np.linalg.norm(line))
+    across = (group.variance - along) / (len(line) - 1)
+    return along > _STREAK**2 * max(across, cluster.variance)
+
+
+def is_dense(found: Survey, group: Group, scattered: float) -> bool:
+    """Return whether this many uniform outliers would not make the group's core by chance.
+
+    The core is the inner half of its m rows. Beside any one outlier, a ball of that size holds
+    a Poisson number of others, and `gammainc` is the chance that there are (m − 1)/2 or more.
+    """
+    if scattered <= group.size:  # too few to show a background that could have made it
+        return True
+    core = _MARGIN**2 * np.median(squared_distances_to(group.X[group.rows], group.center))
+    share = np.mean(squared_distances_to(found.uniform, group.center) <= core)
+    expected = scattered * share / max(1 - share, 1 / len(found.uniform))
+    return bool(scattered * gammainc((group.size - 1) / 2, expected) < _FALSE_ALARMS)
+
+
+def stands_apart(found: Survey, group: Group) -> bool:
+    """Return whether the group is apart from the nearest cluster, and no streak."""
+    rest = found.clusters[nearest_cluster(found, group)].without(group)
+    if not rest.size or separation(group, rest, found.steps) <= _APART:
+        return False
+    return group.size >= least_size(0) and not is_streak(found, group)
+
+
+def neighbourhoods(noise: Group) -> Ints:
+    """Return each row's nearest rows, itself first, in order of falling density."""
+    if not noise.size:
+        return np.empty((0, 1), np.intp)
+    points = noise.X[noise.rows]
+    ranks = range(1, min(_NEIGHBOURS, len(points)) + 1)
+    reaches, nearest = KDTree(points).query(points, ranks)
+    densest_first = np.argsort(rounded(reaches.mean(axis=1)), kind="stable")
+    rows: Ints = noise.rows[nearest[densest_first]]
+    return rows
+
+
+def groups_in_noise(found: Survey) -> Iterator[Group]:
+    """Grow the noise rows into groups, and yield those that stand apart."""
+    seen, failures = np.zeros(len(found.distances), bool), 0
+    for rows in neighbourhoods(found.noise):
+        # A wide group needs several rows to show its width. A tiny one has fewer.
+        for count in (_NEIGHBOURS, 3, 1):
+            if seen[rows[0]]:
+                break
+            group = grow(found, found.noise.only(np.sort(rows[:count])))
+            for part in parts(found, group):
+                if stands_apart(found, part):
+                    seen[part.rows] = True
+                    yield part
+                elif is_streak(found, part):  # a short piece of it would pass for a cluster
+                    seen[part.rows] = True
+        if not seen[rows[0]]:
+            seen[group.rows], failures = True, failures + 1
+        if failures == _FAILURES:
+            return
+
+
+def groups_in_clusters(found: Survey) -> Iterator[Group]:
+    """Yield the groups that stand apart, among the clusters' halves and their outer rows."""
+    for cluster in found.clusters.values():
+        yield from parts(found, cluster)[1:]
+    members = np.concatenate([cluster.rows for cluster in found.clusters.values()])
+    distances = found.distances[members]
+    outer = np.sort(members[distances >= np.quantile(distances, 1 - _OUTER_SHARE)])
+    points = found.noise.X[outer]
+    for place in overcluster(points, 1, random_state=0).sub_centers:
+        nearest = np.argsort(rounded(squared_distances_to(points, place)), kind="stable")
+        piece = found.noise.only(np.sort(outer[nearest[:_NEIGHBOURS]]))
+        cluster = found.clusters[nearest_cluster(found, piece)]
+        if separation(piece, cluster, found.steps) > _HALVES:
+            yield from (g for g in parts(found, grow(found, piece)) if stands_apart(found, g))
+
+
+def new_clusters(found: Survey) -> tuple[list[Group], float]:
+    """Return disjoint, dense groups, the largest first, and the number of scattered rows."""
+    groups, taken = [], np.zeros(len(found.distances), bool)
+    candidates = [*groups_in_noise(found), *groups_in_clusters(found)]
+    for group in sorted(candidates, key=lambda group: -group.size):
+        if not taken[group.rows].any():
+            groups.append(group)
+            taken[group.rows] = True
+    scattered = found.noise.only(found.noise.rows[~taken[found.noise.rows]]).size
+    # Chance groups hide some outliers, so trust the background's estimate if it is higher.
+    outliers = max(scattered, -found.noise.counts.clip(max=0).sum())
+    return [group for group in groups if is_dense(found, group, outliers)], scattered
+
+
+def move_spare_centers(
+    X: Floats, counts: Floats, centers: Floats, spacing: float
+) -> Floats | None:
+    """Move the spare centres to the largest groups that stand apart, or return None.
+
+    >>> X = np.r_[np.linspace(0, 1, 200), np.linspace(9, 9.2, 10)][:, None]
+    >>> move_spare_centers(X, np.ones(210), np.array([[0.25], [0.75]]), 0).ravel()
+    array([9.1 , 0.75])
+    """
+    found = survey(X, counts, centers, spacing) if len(centers) > 1 else None
+    if found is None or not (spare := spare_centers(found, len(centers))):
+        return None
+    (groups, scattered), moved = new_clusters(found), centers.copy()
+    for (j, apart), group in zip(spare.items(), groups, strict=False):
+        if group.size >= least_size(scattered) * max(apart / _HALVES, 1) ** _DOUBT:
+            moved[j] = group.center
+    return None if np.array_equal(moved, centers) else moved
