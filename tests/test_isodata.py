@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 from kmlearn import ISODATA, datasets, viz
-from kmlearn._defaults.isodata_thresholds import by_merge_cost, separated
+from kmlearn._defaults.isodata_thresholds import separations
 from kmlearn.accelerated import run_lloyd
 from kmlearn.isodata import (
     Rules,
@@ -43,6 +43,15 @@ some_rules = st.builds(
 
 def recovered(model, truth):
     return model.n_clusters_ == len(truth) and not centroid_index(model.cluster_centers_, truth)
+
+
+def fit_in_range(X, guess, seed=0):
+    """Fit the defaults, and check that the logged moves led from G clusters to G/2 to 2G."""
+    model = ISODATA(guess, random_state=seed).fit(X)
+    change = sum(len(event.new_centers) - len(event.clusters) for event in model.events_)
+    assert guess / 2 <= model.n_clusters_ == guess + change <= 2 * guess
+    assert model.stop_reason_ == "converged"
+    return model
 
 
 def by_the_book(X, centers, rules, n_iterations):
@@ -180,23 +189,7 @@ def test_the_halves_of_a_gaussian_and_of_an_even_spread():
     bell, flat = rng.normal(size=(40_000, 1)), rng.uniform(-1, 1, size=(40_000, 1))
     for X, ratio in [(bell, np.sqrt(8 / (np.pi - 2))), (flat, np.sqrt(12))]:
         halves = run_lloyd(X, column(-1, 1), np.ones(len(X)))
-        assert separated(halves, np.arange(2), np.zeros(1), 0.98 * ratio)
-        assert not separated(halves, np.arange(2), np.zeros(1), 1.02 * ratio)
-
-
-@given(seeds)
-def test_pairs_are_ordered_by_the_rise_in_j(seed):
-    rng = np.random.default_rng(seed)
-    groups = [rng.normal(size=(size, 3)) for size in rng.integers(1, 20, 5)]
-    centers, sizes = np.array([C.mean(axis=0) for C in groups]), np.array([*map(len, groups)])
-
-    def cost(C):
-        return len(C) * C.var(axis=0).sum()
-
-    pairs = [(groups[j], groups[k]) for j, k in by_merge_cost(centers, sizes)]
-    rises = [cost(np.vstack([A, B])) - cost(A) - cost(B) for A, B in pairs]
-    assert len(rises) == 10
-    assert (np.diff(rises) > -1e-9).all()
+        assert separations(halves, np.zeros(1))[0, 1] == pytest.approx(ratio, rel=0.02)
 
 
 def test_the_largest_cluster_is_never_discarded():
@@ -218,7 +211,7 @@ def test_defaults_recover_k_from_a_rough_guess_in_any_unit(seed):
     X, _, truth = datasets.make_mixture(
         800, K, d, size_ratio=10 ** (seed % 2), random_state=rng
     )
-    for guess in (K // 2, K, 2 * K):
+    for guess in ((K + 1) // 2, K, 2 * K):
         assert recovered(ISODATA(guess, random_state=rng).fit(X * unit), truth * unit)
 
 
@@ -229,18 +222,83 @@ def test_defaults_on_few_rows_and_on_few_or_many_features(n, d, guess):
     assert recovered(ISODATA(guess, random_state=0).fit(X), truth)
 
 
-@pytest.mark.parametrize("spread", [[1, 1], [1, 1, 1], [3, 1, 1], [1] * 30])
-def test_one_gaussian_is_one_cluster(spread):
-    X = np.random.default_rng(0).normal(0, spread, size=(400, len(spread)))
-    assert ISODATA(random_state=0).fit(X).n_clusters_ == 1
+WITHOUT_CLUSTERS = {
+    "Gaussian": lambda rng: rng.normal(size=(200, 2)),
+    "line": lambda rng: rng.normal(size=(200, 1)),
+    "30 features": lambda rng: rng.normal(size=(200, 30)),
+    "rounded": lambda rng: rng.normal(0, 1.2, size=(600, 2)).round(),
+    "heavy tails": lambda rng: rng.standard_cauchy((200, 2)),
+    "powers of two": lambda rng: 2.0 ** np.arange(50)[:, None],
+    "heap": lambda rng: np.vstack([np.zeros((9000, 2)), rng.normal(size=(9, 2))]),
+    "nine rows": lambda rng: rng.normal(size=(9, 2)),
+}
 
 
-@pytest.mark.parametrize(("side", "size", "guess"), [(7, 20, 8), (6, 60, 3), (10, 15, 8)])
-def test_far_more_blobs_than_the_guess_are_found(side, size, guess):
+@pytest.mark.parametrize("guess", [1, 3, 8])
+@pytest.mark.parametrize("kind", WITHOUT_CLUSTERS)
+def test_data_without_clusters_gets_half_to_twice_the_guess(kind, guess):
+    fit_in_range(WITHOUT_CLUSTERS[kind](np.random.default_rng(guess)), guess)
+
+
+@pytest.mark.parametrize(("side", "size"), [(7, 20), (6, 60), (10, 15)])
+def test_many_blobs_are_found_from_a_low_guess_and_cannot_exceed_twice_it(side, size):
     X, truth, _ = datasets.make_grid(side, side, size, separation=10, random_state=0)
-    model = ISODATA(guess, random_state=0).fit(X)
-    assert model.n_clusters_ - side**2 in (0, 1)  # one small blob may have a gap by chance
-    assert adjusted_rand_score(truth, model.labels_) > 0.98
+    assert adjusted_rand_score(truth, fit_in_range(X, 2 * side**2 // 3).labels_) > 0.98
+    fit_in_range(X, 8)
+
+
+def test_many_overlapping_blobs_are_not_merged():
+    rng, truth = np.random.default_rng(0), np.arange(800) % 80
+    model = fit_in_range(rng.normal(rng.normal(0, 2, (80, 8))[truth]), 80)
+    assert adjusted_rand_score(truth, model.labels_) > 0.6
+
+
+def test_the_digits_of_a_display_and_of_handwriting():
+    lit = [0x3F, 0x06, 0x5B, 0x4F, 0x66, 0x6D, 0x7D, 0x07, 0x7F, 0x6F]
+    truth = np.arange(1000) % 10
+    X = (np.array(lit)[truth, None] >> np.arange(7)) & 1
+    X ^= np.random.default_rng(0).random(X.shape) < 0.02
+    model = fit_in_range(X / X.std(axis=0), 10)
+    assert model.n_clusters_ in (9, 10, 11)
+    assert adjusted_rand_score(truth, model.labels_) > 0.8
+    fit_in_range(load_digits().data[:400], 10)
+
+
+@pytest.mark.parametrize(("n", "k", "d"), [(6, 2, 2), (8, 2, 1), (12, 3, 2), (12, 3, 50)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_right_guess_is_kept_on_a_few_rows(n, k, d, seed):
+    X, truth, _ = datasets.make_mixture(n, k, d, random_state=seed)
+    assert same_partition(fit_in_range(X, k).labels_, truth)
+
+
+def test_the_errors_of_means_in_many_features_are_not_taken_for_gaps():
+    X, truth, _ = datasets.make_mixture(400, 3, 500, random_state=0)
+    assert same_partition(fit_in_range(X, 6).labels_, truth)
+
+
+@pytest.mark.parametrize("guess", [3, 6])
+def test_clusters_are_found_within_groups_that_are_far_apart(guess):
+    truth = np.arange(300) % 6
+    X = np.random.default_rng(0).normal(np.column_stack([truth // 2 * 1000, truth % 2 * 8]))
+    assert same_partition(fit_in_range(X, guess).labels_, truth)
+
+
+def test_a_split_that_tight_thresholds_would_undo_is_kept():
+    """The first split of three clusters in a row cuts the middle one."""
+    truth = np.arange(400) % 4
+    X = np.random.default_rng(0).normal(np.array([[0, 0], [8, 0], [16, 0], [8, 60]])[truth])
+    assert same_partition(fit_in_range(X, 2).labels_, truth)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "spreads"), [([2000, 20], 1), ([500, 5], 1), ([300, 100], [0.02, 1])]
+)
+def test_a_small_or_diffuse_cluster_is_kept(sizes, spreads):
+    truth = np.repeat([0, 1], sizes)
+    X = np.random.default_rng(0).normal(
+        np.outer(truth, [11, 0]), np.resize(spreads, 2)[truth, None]
+    )
+    assert same_partition(fit_in_range(X, 2).labels_, truth)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -295,13 +353,6 @@ def test_a_wide_cluster_does_not_join_two_tight_ones(seed):
     assert len(set(ISODATA(3, random_state=rng).fit(X).predict(places))) == 3
 
 
-@pytest.mark.parametrize("seed", range(500, 505))
-def test_gaps_left_by_chance_or_by_rounding_part_no_cluster(seed):
-    rng = np.random.default_rng(seed)
-    for X in (rng.normal(size=(200, 1)), rng.normal(0, 1.2, size=(600, 2)).round()):
-        assert ISODATA(4, random_state=rng).fit(X).n_clusters_ == 1
-
-
 def stacked(seed, gap, deviations):
     """Three clusters of 150 points, one above another, and their labels."""
     truth = np.repeat([0, 1, 2], 150)
@@ -309,14 +360,14 @@ def stacked(seed, gap, deviations):
 
 
 @pytest.mark.parametrize("step", [1, 2])
-@pytest.mark.parametrize("guess", [2, 3, 8])
+@pytest.mark.parametrize("guess", [2, 3, 6])
 def test_clusters_are_not_cut_along_a_rounded_feature(guess, step):
     X, truth = stacked(guess, 6, [1, 0.25])
     X[:, 0] = step * np.round(X[:, 0] / step)
     assert same_partition(ISODATA(guess, random_state=0).fit_predict(X / 7 + 100), truth)
 
 
-@pytest.mark.parametrize("guess", [2, 3, 8])
+@pytest.mark.parametrize("guess", [2, 3, 6])
 def test_long_clusters_side_by_side_are_parted(guess):
     X, truth = stacked(guess, 9, [4, 1])
     model = ISODATA(guess, random_state=0).fit(X @ [[0.6, 0.8], [-0.8, 0.6]])
@@ -380,6 +431,7 @@ def test_any_small_table_fits_alike_in_any_unit(problem, power):
     assert_array_equal(scaled.labels_, model.labels_)
     assert_array_equal(np.unique(model.labels_), np.arange(model.n_clusters_))
     assert model.stop_reason_ == "converged"
+    assert min(len(start) / 2, len(np.unique(X, axis=0))) <= model.n_clusters_ <= 2 * len(start)
 
 
 @pytest.mark.parametrize("offsets", [[1.7e9], [0, 1e10]])
@@ -433,13 +485,16 @@ def test_bad_parameters_are_named(B, name, value):
         ISODATA(**{name: value}).fit(B)
 
 
-def test_the_landsat_scene_has_a_sea_that_is_dark_in_the_infrared():
+@pytest.mark.parametrize("seed", range(2))
+def test_the_sea_is_one_class_of_the_landsat_scene(seed):
     image = datasets.load_landsat()
     assert (image.shape, image.dtype) == ((352, 349, 6), np.uint8)
-    model = ISODATA(4, random_state=0).fit(image[::6, ::6].reshape(-1, 6))
-    sea, inland = model.predict(image[[340, 100], [340, 100]])
-    assert model.n_clusters_ == 2
-    assert model.cluster_centers_[sea, 4] < model.cluster_centers_[inland, 4] / 3
+    model = fit_in_range(image.reshape(-1, 6), 8, seed)
+    classes = model.labels_.reshape(image.shape[:2])
+    sea = classes == model.cluster_centers_[:, 4].argmin()
+    assert model.events_
+    assert sea[290:, 290:].mean() > 0.99
+    assert sea[:200, :250].mean() < 0.01
 
 
 def test_the_explorer_replays_each_step_and_the_result():

@@ -1,82 +1,153 @@
-"""ISODATA's thresholds: over-cluster, merge until all pairs are separated, and measure."""
+"""ISODATA's default thresholds (chapter 7): measured on a k-means fit with G/2 to 2G clusters.
+
+That fit is the reference. It is the finest one whose clusters are all separated, or if there
+is none, the one that `ranking` puts first.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
 
-from kmlearn._core.means import weighted_mean
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints
-from kmlearn.accelerated import Iterate, run_lloyd
-from kmlearn.distances import nearest_center, squared_errors
-from kmlearn.isodata.moves import Rules, spreads
-from kmlearn.seeding import kmeans_plusplus
+from kmlearn._defaults.ranking import best_first, criteria
+from kmlearn.accelerated import Iterate
+from kmlearn.distances import squared_distances, squared_errors
+from kmlearn.isodata.moves import spreads
 
-MANY, TWO = 3.6, 3.0  # many pieces of one cluster: up to √12 = 3.46; a Gaussian's halves: 2.65
+FEW_ROWS = 5  # fewer rows than this make a cluster only in a tiny table
+SLACKS = (
+    0.05,
+    0.3,
+)  # tight thresholds lead closest to the reference, and loose ones rarely cycle
+_SEPARATED = 3.5  # just above uniform pieces, √12 = 3.46; the halves of a Gaussian have 2.65
+_CLEAR = 5.0  # so far above those that it is believed of a few rows, if the guess agrees
+_CHANCE_ROWS = 8  # so ten rows on a line need a separation of 8, which chance rarely gives
+_HALVES = 1.6  # the halves of a Gaussian are 2√(2/π) standard deviations apart
+_RANKED = 2  # ranked fits to try; each costs up to two runs, and the first mostly serves
+_SILHOUETTE_ROWS = 2000  # its time grows as the square of the rows
 
 
 def default_min_size(n_rows: int, guess: int) -> int:
     """Return a twentieth of the expected size of a cluster; 5 at least, if rows allow."""
-    return max(1, n_rows // (20 * guess), min(5, n_rows // (3 * guess)))
+    return max(1, n_rows // (20 * guess), min(FEW_ROWS, n_rows // (3 * guess)))
 
 
-def find_outliers(X: Floats, centers: Floats) -> NDArray[np.bool_]:
-    """Mark the rows beyond 4 times the median of the distinct distances to a nearest centre."""
-    distances = rounded(np.sqrt(squared_errors(X, centers, nearest_center(X, centers))))
-    return np.greater(distances, 4 * np.median(np.unique(distances)))
+def in_range(n_clusters: int, guess: int) -> bool:
+    """Say whether G/2 ≤ K ≤ 2G."""
+    return guess / 2 <= n_clusters <= 2 * guess
 
 
-def separated(fit: Iterate, pair: Ints, steps: Floats, limit: float) -> bool:
-    """Say whether two means are `limit` deviations apart, along the line between them.
-
-    Small clusters look separated by chance, so distance, variance and limit are all corrected.
-    """
-    gap = fit.centers[pair[0]] - fit.centers[pair[1]]
-    line, squared = gap / np.linalg.norm(gap), gap @ gap
-    variance = line**2 @ steps**2 / 12  # of rounding each feature to its step
-    groups = [fit.X[fit.labels == j] - fit.centers[j] for j in pair]
-    for residuals in groups:
-        n, d = residuals.shape
-        total = np.sum(residuals**2) / max(n - 1, 1)
-        squared -= 2 * total / n  # twice the squared error of the mean
-        # The mean of the two variances, each shrunk to an average feature's as if by 15 rows.
-        variance += (np.sum((residuals @ line) ** 2) + 15 * total / d) / (n - 1 + 15) / 2
-    return bool(squared >= (limit * (1 + 1 / sum(map(len, groups)))) ** 2 * variance)
+def k_values(n_rows: int, guess: int) -> Ints:
+    """Return K from G/2 to 2G, and one more at each end, which their bends need."""
+    return np.arange(max(1, (guess - 1) // 2), min(2 * guess + 1, n_rows) + 1)
 
 
-def by_merge_cost(centers: Floats, sizes: Ints) -> Ints:
-    """Return all pairs of clusters, in order of how much merging them would raise J."""
-    pairs = np.transpose(np.triu_indices(len(centers), 1))
-    costs = pdist(centers, "sqeuclidean") / np.sum(1 / np.maximum(sizes, 1)[pairs], axis=1)
-    return pairs[np.argsort(rounded(costs), kind="stable")]
-
-
-def trial_run(X: Floats, rules: Rules, rng: np.random.Generator) -> Floats:
-    """Return the centres of the first partition, from fine to coarse, that is `separated`."""
-    G, share = rules.desired_clusters, rules.min_size / len(X)
-    X = X[rng.permutation(len(X))[: max(2000, round(10 / share))]]  # 10 rows to a small cluster
+def rounding_variances(X: Floats) -> Floats:
+    """Return h²/12 for each feature, where h is the least step between its values."""
     steps = np.array([np.diff(np.unique(x)).min(initial=np.ptp(x)) for x in X.T])
-    centers = kmeans_plusplus(X, max(G, min(4 * G + 100, len(X) // 5)), random_state=rng)
-    while len(centers) > 1:
-        kept = X[~find_outliers(X, centers)]
-        fit = run_lloyd(kept, centers, np.ones(len(kept)), max_iter=3)
-        centers, sizes = fit.centers, np.bincount(fit.labels, minlength=len(centers))
-        pairs, limit = by_merge_cost(centers, sizes), MANY if len(centers) > 2 else TWO
-        exact = fit.objective == 0 and len(centers) <= G  # each distinct row is a cluster
-        large = sizes >= round(share * len(X))
-        tested = [pairs[0], *pairs[large[pairs].all(axis=1)]]
-        if sizes.all() and not (exact or all(separated(fit, p, steps, limit) for p in tested)):
-            joint = weighted_mean(centers[pairs[0]], sizes[pairs[0]].astype(float))
-            centers = np.vstack([np.delete(centers, pairs[0], axis=0), joint])
-        elif not large.all():
-            centers = np.delete(centers, sizes.argmin(), axis=0)
-        else:
-            break
-    return centers
+    return np.asarray(steps**2 / 12)
 
 
-def measure(fit: Iterate, s: float | None, d: float | None) -> tuple[float, float]:
-    """Fill in `max_std` and `min_distance` for these clusters. d ≤ 1.6 s prevents a cycle."""
-    if s is None:
-        s = max(1.5 * float(spreads(fit.X, fit.labels, fit.centers).max()), (d or 0) / 1.6)
-    return s, float(np.min(0.9 * pdist(fit.centers), initial=1.6 * s)) if d is None else d
+def line_variances(fit: Iterate, rounding: Floats) -> Floats:
+    """Return the (K, K) table of σⱼₗ², the variance of cluster j along the line to cluster l.
+
+    It includes that of `rounding`, so that the steps of a rating are not taken for gaps.
+    """
+    variances = np.empty((len(fit.centers),) * 2)
+    for j, center in enumerate(fit.centers):
+        lines = fit.centers - center
+        lengths = np.linalg.norm(lines, axis=1, keepdims=True)
+        lines /= np.where(lengths > 0, lengths, 1)
+        along = (fit.X[fit.labels == j] - center) @ lines.T
+        variances[j] = np.sum(along**2, axis=0) / max(len(along) - 1, 1) + lines**2 @ rounding
+    return variances
+
+
+def squared_gaps(fit: Iterate) -> Floats:
+    """Return the (K, K) table of ‖μⱼ − μₗ‖² − eⱼ − eₗ, with ∞ on the diagonal.
+
+    eⱼ = Jⱼ / nⱼ(nⱼ − 1) is the squared error of a mean. With many features and few rows, these
+    errors alone would put the means far apart.
+    """
+    sizes = np.bincount(fit.labels)
+    costs = np.bincount(fit.labels, squared_errors(fit.X, fit.centers, fit.labels))
+    errors = costs / np.maximum(sizes * (sizes - 1), 1)
+    gaps: Floats = squared_distances(fit.centers, fit.centers)
+    gaps -= np.add.outer(errors, errors)
+    np.fill_diagonal(gaps, np.inf)
+    return gaps.clip(min=0)
+
+
+def separations(fit: Iterate, rounding: Floats) -> Floats:
+    """Return the (K, K) table of Ashman's D: the gap over √((σⱼₗ² + σₗⱼ²) / 2)."""
+    variances = line_variances(fit, rounding)
+    with np.errstate(divide="ignore"):
+        return rounded(np.sqrt(2 * squared_gaps(fit) / (variances + variances.T)))
+
+
+def finest_separated(fits: Sequence[Iterate], guess: int) -> Iterate | None:
+    """Return the last of `fits` in which every pair of clusters is separated, if any is.
+
+    Few rows look separated by chance. So a pair with m distinct rows in d features needs
+    D ≥ 3.5 (1 + (8 + d) / (m − 3)). It takes less evidence to keep the guess than to leave it:
+    at K = G, 5 is always enough.
+    """
+    X = fits[0].X
+    rounding, distinct = rounding_variances(X), np.unique(X, axis=0, return_index=True)[1]
+    for fit in reversed(fits):
+        sizes = np.bincount(fit.labels[distinct])
+        spare_rows = np.maximum(np.add.outer(sizes, sizes) - 3, 0)
+        with np.errstate(divide="ignore"):
+            needed = _SEPARATED * (1 + (_CHANCE_ROWS + X.shape[1]) / spare_rows)
+        if len(fit.centers) == guess:
+            needed = np.minimum(needed, _CLEAR)
+        if (separations(fit, rounding) >= needed).all():
+            return fit
+    return None
+
+
+def references(path: Sequence[Iterate], at_guess: Iterate, guess: int) -> Iterator[Iterate]:
+    """Yield the fits on which to measure the thresholds, the best first.
+
+    `path` has a fit for each of the `k_values`, to rows in random order. The last reference is
+    `at_guess`, from which ISODATA starts. Its own thresholds call for no move, so they always
+    give a run that converges in range.
+    """
+    if at_guess.objective > 0:  # or else each distinct row is a cluster
+        X = at_guess.X
+        fits = {len(fit.centers): fit for fit in [*path, at_guess]}
+        # Only the guess may be one cluster, or average under two rows to a cluster.
+        allowed = [
+            k for k in fits if k == guess or (in_range(k, guess) and 1 < k <= len(X) / 2)
+        ]
+        if separated := finest_separated([fits[k] for k in allowed], guess):
+            yield separated
+        scores = criteria(X[:_SILHOUETTE_ROWS], path)["score"]
+        ranked = [len(path[i].centers) for i in best_first(scores)]
+        yield from [fits[k] for k in ranked if k in allowed][:_RANKED]
+    yield at_guess
+
+
+def measure(
+    fit: Iterate, slack: float, max_std: float | None, min_distance: float | None
+) -> tuple[float, float]:
+    """Fill in max_std = (1 + slack) max sⱼ, and min_distance = (1 − slack) min ‖μⱼ − μₗ‖.
+
+    If one is given, the other keeps min_distance ≤ 1.6 max_std, so that the halves of a split
+    are not merged again.
+    """
+    widest = (1 + slack) * float(spreads(fit.X, fit.labels, fit.centers).max())
+    gaps = pdist(fit.centers)
+    closest = (1 - slack) * float(gaps.min()) if len(gaps) else _HALVES * widest
+    if max_std is None:
+        max_std = max(widest, (min_distance or 0) / _HALVES)
+    else:
+        closest = min(closest, _HALVES * max_std)
+    return max_std, closest if min_distance is None else min_distance
+
+
+def measure_min_size(fit: Iterate, n_rows: int, guess: int) -> int:
+    """Return the `default_min_size`, or half the smallest cluster of `fit` if that is less."""
+    return min(default_min_size(n_rows, guess), int(np.bincount(fit.labels).min() + 1) // 2)

@@ -1,10 +1,12 @@
 """The ISODATA estimator."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from kmlearn._core.base import warn, warn_not_converged
 from kmlearn._core.types import Floats, Seed
@@ -14,45 +16,95 @@ from kmlearn._core.validation import (
     check_n_clusters,
     check_random_state,
 )
+from kmlearn._defaults.isodata_outliers import beyond_reach, find_outliers, shuffled_sample
 from kmlearn._defaults.isodata_thresholds import (
+    FEW_ROWS,
+    SLACKS,
     default_min_size,
-    find_outliers,
+    in_range,
+    k_values,
     measure,
-    trial_run,
+    measure_min_size,
+    references,
 )
-from kmlearn.accelerated import run_lloyd
+from kmlearn.accelerated import Iterate, run_lloyd
 from kmlearn.distances import nearest_center, squared_errors
 from kmlearn.isodata.moves import Event, Rules
 from kmlearn.isodata.steps import ISODATAState, isodata_steps
 from kmlearn.kmeans import CentroidClusterer
+from kmlearn.refine import improve
 from kmlearn.seeding import Init, check_init, initial_centers
+from kmlearn.selection.fits import path_steps
+
+_PATIENCE = (
+    8  # failed swaps that end the search for the initial centres, which the moves revise
+)
+
+
+class _Run(NamedTuple):
+    """One run of ISODATA: its rules, the rows that it left out, its moves and its end."""
+
+    rules: Rules
+    strays: NDArray[np.bool_]
+    events: list[Event]
+    end: ISODATAState
+
+
+def _kmeans_fits(
+    X: Floats, guess: int, min_size: int | None, rng: np.random.Generator
+) -> tuple[list[Iterate], Iterate]:
+    """Fit k-means to a sample without outliers: quickly for G/2 to 2G, and well for G."""
+
+    def path(rows: Floats) -> Iterator[Iterate]:
+        return path_steps(rows, k_values(len(rows), guess), rng, quick=True)
+
+    sample = shuffled_sample(X, guess, min_size, rng)
+    least = math.ceil(min_size * len(sample) / len(X)) if min_size else FEW_ROWS
+    fits = list(path(sample[~find_outliers(sample, guess, least, path(sample), rng)]))
+    at_guess = [fit for fit in fits if len(fit.centers) <= guess][-1]
+    start = run_lloyd(at_guess.X, at_guess.centers, at_guess.weights)
+    return fits, [start, *improve(start, rng, _PATIENCE)][-1]
+
+
+def _first_in_range(runs: Iterator[_Run]) -> _Run:
+    """Return the first run that converges with G/2 to 2G clusters, or else the first of all."""
+    failed = []
+    for run in runs:
+        n_clusters, guess = len(run.end.centers), run.rules.desired_clusters
+        if run.end.stop_reason == "converged" and in_range(n_clusters, guess):
+            return run
+        failed.append(run)
+    return failed[0]
 
 
 class ISODATA(CentroidClusterer):
     """K-means that discards small clusters, splits wide ones and merges close ones.
 
-    Thresholds that are left out are measured on the clusters of a trial run. That run starts
-    with far too many clusters, and merges them until every pair is 3.6 standard deviations
-    apart (3 for the last pair). So one Gaussian gives one cluster. To cut continuous data
-    into classes, as for a land-cover map, give `max_std` and `min_distance`.
+    By default it starts from G centres, and its moves end with G/2 to 2G clusters. It does not
+    test whether there are clusters at all: `choose_k` does.
+
+    Thresholds that are left out are measured on a reference, which is one of the k-means fits
+    with G/2 to 2G clusters: the finest whose clusters are all 3.5 standard deviations apart, or
+    else the best by the score of `choose_k`. If the run then cycles or ends outside that range,
+    it is repeated with looser thresholds, and then with the next reference.
 
     Parameters
     ----------
     desired_clusters : int, default 8
-        G, a guess. With measured thresholds, a rough one is enough.
+        G, a guess. It should be right to within a factor of two.
     min_size : int, optional
         A cluster with fewer points is discarded, unless it is the largest. The default is
-        n / 20G, and at least 5 unless there are fewer than 15G rows.
+        n / 20G, and at least 5 unless there are fewer than 15G rows. If another threshold is
+        measured, it is at most half the size of the reference's smallest cluster.
     max_std : float, optional
-        A cluster with a larger standard deviation in some feature may be split. The default
-        is 1.5 times the largest among the trial run's clusters, and at least
-        `min_distance` / 1.6.
+        A cluster with a larger standard deviation in some feature may be split. The default is
+        1.05 times the largest in the reference, and at least a given `min_distance` / 1.6.
     min_distance : float, optional
-        Centres that are closer may be merged. The default is 0.9 times the distance between
-        the trial run's closest centres, and at most 1.6 `max_std`.
+        Centres that are closer may be merged. The default is 0.95 times the distance between
+        the reference's closest centres, and at most 1.6 times a given `max_std`.
     init : str, array-like of shape (K, d) or callable, default "auto"
-        Any number of centres, or any initialization of `KMeans`, for G centres. ``"auto"``
-        goes on from the trial run, or is k-means++ if `max_std` and `min_distance` are given.
+        Any number of centres, or any initialization of `KMeans`, for G centres. ``"auto"`` is
+        a k-means fit with G clusters, or k-means++ if `max_std` and `min_distance` are given.
     max_merges : int, optional
         The most pairs to merge in one iteration. By default there is no limit.
     split_fraction : float in (0, 1], default 0.5
@@ -61,7 +113,7 @@ class ISODATA(CentroidClusterer):
         Whether each iteration runs Lloyd's algorithm to a fixed point. With ``False``, and
         all three thresholds given, the iterations are the textbook's.
     max_iter : int, default 100
-        The most iterations, not counting the trial run's.
+        The most iterations in a run.
     random_state : int, Generator or None
 
     Attributes
@@ -77,12 +129,12 @@ class ISODATA(CentroidClusterer):
         The last two give a ``ConvergenceWarning``. In a cycle, merges or discards undo the
         splits for ever, and the partition with the fewest clusters is kept.
     events_ : list of Event
-        Every discard, split and merge in order. The trial run's are left out, so with the
-        default thresholds and `init` the list is usually empty.
+        Every discard, split and merge that led from the initial centres to the result, in
+        order. It is empty if the initial clusters already satisfy the thresholds.
     min_size_, max_std_, min_distance_ : int, float, float
         The thresholds used.
     strays_ : ndarray of bool, shape (n,)
-        Outliers: rows far from every centre of the trial run. They get labels, but do not
+        Outliers: rows far from every centre of the reference. They get labels, but do not
         affect the means. There are none if all three thresholds are given.
     n_iter_ : int
 
@@ -127,25 +179,11 @@ class ISODATA(CentroidClusterer):
         check_choice(self.settle, "settle", [True, False])
         rng = check_random_state(self.random_state)
 
-        outliers = np.zeros(len(points), bool)
         if None in (self.min_size, self.max_std, self.min_distance):
-            found = trial_run(points, rules, rng)
-            outliers = find_outliers(points, found)
-        if None in (self.max_std, self.min_distance):
-            trial = run_lloyd(points[~outliers], found, np.ones(np.sum(~outliers)))
-            max_std, min_distance = measure(trial, self.max_std, self.min_distance)
-            rules = replace(rules, max_std=max_std, min_distance=min_distance)
-            if start is None and self.init == "auto":
-                start = trial.centers
-        kept = points[~outliers]
-        if start is None:
-            n_centers = min(rules.desired_clusters, len(kept))
-            start = initial_centers(self.init, kept, n_centers, np.ones(len(kept)), rng)
-        events: list[Event] = []
-        for state in isodata_steps(
-            kept, start, rules, settle=self.settle, max_iter=self.max_iter
-        ):
-            events += state.events
+            run = _first_in_range(self._measured_runs(points, rules, start, rng))
+        else:
+            run = self._run(points, np.zeros(len(points), bool), rules, start, rng)
+        rules, outliers, events, state = run
         labels = nearest_center(points, state.centers)
         inertia = float(squared_errors(points, state.centers, labels).sum())
         self._warn(state, rules, inertia)
@@ -157,6 +195,46 @@ class ISODATA(CentroidClusterer):
         self.min_size_, self.max_std_ = rules.min_size, rules.max_std
         self.min_distance_ = rules.min_distance
         return self
+
+    def _measured_runs(
+        self, X: Floats, rules: Rules, start: Floats | None, rng: np.random.Generator
+    ) -> Iterator[_Run]:
+        """Yield runs with the missing thresholds measured on each reference in turn."""
+        G = rules.desired_clusters
+        path, at_guess = _kmeans_fits(X, G, self.min_size, rng)
+        if start is None and self.init == "auto" and None in (self.max_std, self.min_distance):
+            start = at_guess.centers
+        for reference in references(path, at_guess, G):
+            strays = beyond_reach(X, reference)
+            if None not in (self.max_std, self.min_distance):
+                yield self._run(X, strays, rules, start, rng)
+                return
+            fit = run_lloyd(X[~strays], reference.centers, np.ones(len(X))[~strays])
+            min_size = self.min_size or measure_min_size(fit, len(X), G)
+            for slack in SLACKS:
+                s, d = measure(fit, slack, self.max_std, self.min_distance)
+                measured = replace(rules, min_size=min_size, max_std=s, min_distance=d)
+                yield self._run(X, strays, measured, start, rng)
+
+    def _run(
+        self,
+        X: Floats,
+        strays: NDArray[np.bool_],
+        rules: Rules,
+        start: Floats | None,
+        rng: np.random.Generator,
+    ) -> _Run:
+        """Run ISODATA on the rows that are not `strays`, from `start` or else from `init`."""
+        kept = X[~strays]
+        if start is None:
+            n_centers = min(rules.desired_clusters, len(kept))
+            start = initial_centers(self.init, kept, n_centers, np.ones(len(kept)), rng)
+        events: list[Event] = []
+        for state in isodata_steps(
+            kept, start, rules, settle=self.settle, max_iter=self.max_iter
+        ):
+            events += state.events
+        return _Run(rules, strays, events, state)
 
     def _check_rules(self, n_rows: int) -> Rules:
         """Return the parameters as rules, with 0 for a threshold that is yet to be measured."""

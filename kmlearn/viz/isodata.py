@@ -60,8 +60,7 @@ def explore_isodata(
     """Replay a fitted model's discards, splits and merges, beside its count of clusters.
 
     A frame shows the clusters just before a step. Rings mark the centres that it removes,
-    and stars those that it makes. The last frame is the result. A fit with the default
-    thresholds and `init` usually makes no move, and so has only that frame.
+    and stars those that it makes. The last frame is the result.
 
     Parameters
     ----------
