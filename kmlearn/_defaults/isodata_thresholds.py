@@ -22,8 +22,10 @@ SLACKS = (
     0.3,
 )  # tight thresholds lead closest to the reference, and loose ones rarely cycle
 _SEPARATED = 3.5  # just above uniform pieces, √12 = 3.46; the halves of a Gaussian have 2.65
-_CLEAR = 5.0  # so far above those that it is believed of a few rows, if the guess agrees
-_CHANCE_ROWS = 8  # so ten rows on a line need a separation of 8, which chance rarely gives
+_CLEAR = 5.0  # so far above those that it is believed of a few rows, or against the ranking
+_CHANCE_ROWS = (
+    8  # ten rows on a line then need a separation of nearly 8, which chance rarely gives
+)
 _HALVES = 1.6  # the halves of a Gaussian are 2√(2/π) standard deviations apart
 _RANKED = 2  # ranked fits to try; each costs up to two runs, and the first mostly serves
 _SILHOUETTE_ROWS = 2000  # its time grows as the square of the rows
@@ -87,12 +89,12 @@ def separations(fit: Iterate, rounding: Floats) -> Floats:
         return rounded(np.sqrt(2 * squared_gaps(fit) / (variances + variances.T)))
 
 
-def finest_separated(fits: Sequence[Iterate], guess: int) -> Iterate | None:
+def finest_separated(fits: Sequence[Iterate], guess: int, first: int) -> Iterate | None:
     """Return the last of `fits` in which every pair of clusters is separated, if any is.
 
     Few rows look separated by chance. So a pair with m distinct rows in d features needs
-    D ≥ 3.5 (1 + (8 + d) / (m − 3)). It takes less evidence to keep the guess than to leave it:
-    at K = G, 5 is always enough.
+    D ≥ 3.5 (1 + (8 + d/2) / (m − 3)). Other evidence moves that limit. A fit with fewer
+    clusters than the ranking's `first` choice needs at least 5, and the guess at most 5.
     """
     X = fits[0].X
     rounding, distinct = rounding_variances(X), np.unique(X, axis=0, return_index=True)[1]
@@ -100,8 +102,10 @@ def finest_separated(fits: Sequence[Iterate], guess: int) -> Iterate | None:
         sizes = np.bincount(fit.labels[distinct])
         spare_rows = np.maximum(np.add.outer(sizes, sizes) - 3, 0)
         with np.errstate(divide="ignore"):
-            needed = _SEPARATED * (1 + (_CHANCE_ROWS + X.shape[1]) / spare_rows)
-        if len(fit.centers) == guess:
+            needed = _SEPARATED * (1 + (_CHANCE_ROWS + X.shape[1] / 2) / spare_rows)
+        if len(sizes) < first:
+            needed = np.maximum(needed, _CLEAR)
+        if len(sizes) == guess:
             needed = np.minimum(needed, _CLEAR)
         if (separations(fit, rounding) >= needed).all():
             return fit
@@ -122,11 +126,11 @@ def references(path: Sequence[Iterate], at_guess: Iterate, guess: int) -> Iterat
         allowed = [
             k for k in fits if k == guess or (in_range(k, guess) and 1 < k <= len(X) / 2)
         ]
-        if separated := finest_separated([fits[k] for k in allowed], guess):
+        order = best_first(criteria(X[:_SILHOUETTE_ROWS], path)["score"])
+        ranked = [k for i in order if (k := len(path[i].centers)) in allowed]
+        if separated := finest_separated([fits[k] for k in allowed], guess, ranked[0]):
             yield separated
-        scores = criteria(X[:_SILHOUETTE_ROWS], path)["score"]
-        ranked = [len(path[i].centers) for i in best_first(scores)]
-        yield from [fits[k] for k in ranked if k in allowed][:_RANKED]
+        yield from (fits[k] for k in ranked[:_RANKED])
     yield at_guess
 
 
