@@ -509,8 +509,24 @@ def test_the_explorer_replays_each_step_and_the_result():
         viz.explore_isodata(X, ISODATA())
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rare_cluster_is_kept_when_outliers_lie_around_it(seed):
+    rng, truth = np.random.default_rng(seed), np.repeat([0, 1], [2000, 20])
+    X = np.vstack(
+        [rng.normal(np.outer(truth, [9, 0])), rng.uniform([-7, -7], [16, 7], (10, 2))]
+    )
+    assert adjusted_rand_score(truth, fit_in_range(X, 2).labels_[:2020]) > 0.95
+
+
+def test_a_streak_of_outliers_joins_no_clusters():
+    rng, (X, truth, _) = np.random.default_rng(3), datasets.make_mixture(360, 3, random_state=3)
+    streak = np.column_stack([rng.uniform(-40, 50, 40), rng.normal(20, 0.5, 40)])
+    assert same_partition(fit_in_range(np.vstack([X, streak]), 3).labels_[:360], truth)
+
+
+@pytest.mark.parametrize("share", [0.3, 0.5])
 @pytest.mark.parametrize("seed", [0, 5])
-def test_defaults_keep_clusters_apart_among_30_percent_outliers(seed):
-    X, y, _ = datasets.make_mixture(400, 4, outliers=0.3, outlier_box=5, random_state=seed)
+def test_defaults_keep_clusters_apart_among_many_outliers(seed, share):
+    X, y, _ = datasets.make_mixture(400, 4, outliers=share, outlier_box=5, random_state=seed)
     labels = ISODATA(4, random_state=0).fit_predict(X)
     assert same_partition(labels[y >= 0], y[y >= 0])

@@ -5,11 +5,14 @@ be too wide to part the real ones.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.neighbors import NearestNeighbors
 
+from kmlearn._core.means import cluster_means
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats
 from kmlearn._defaults.isodata_thresholds import (
@@ -20,10 +23,14 @@ from kmlearn._defaults.isodata_thresholds import (
 )
 from kmlearn.accelerated import Iterate, run_lloyd
 from kmlearn.distances import nearest_center, squared_errors
+from kmlearn.isodata.moves import spreads
 from kmlearn.seeding import kmeans_plusplus
 
 _FAR = 4  # times the median distance: 4.7σ for a Gaussian in the plane
-_ISOLATED = 6  # of its own deviations from other centres; a piece of uniform noise is 3.46
+_ISOLATED = 5  # of its own deviations from other centres; a piece of uniform noise is 3.46
+_WIDTHS = 3  # of its widths from other centres; a streak is longer than it is far
+_DIFFUSE_ROWS = 20  # uniform noise leaves smaller groups isolated by chance
+_CORE = 3  # times a cluster's median distance; uniform noise reaches to 2, so it is kept whole
 _SAMPLE_ROWS = 5000  # enough for five rows of a cluster that has a thousandth of the data
 _ROWS_PER_CLUSTER = 20  # in the sample, of an average cluster at K = 2G, or one of `min_size`
 _LLOYD_STEPS = 5  # the dense places need only be covered, and not fitted well
@@ -45,34 +52,49 @@ def _distances(X: Floats, centers: Floats) -> Floats:
 
 
 def _fence(distances: Floats) -> float:
-    """Return 4 times the median distance. Repeats count once, or a heap would set it."""
-    return _FAR * float(np.median(np.unique(distances)))
+    """Return 4 times the median distance, among those within 4 times the median of all.
+
+    Outliers raise the first median, and the second corrects it. A quarter of the distances, at
+    least, are within the fence.
+    """
+    return _FAR * float(np.median(distances[distances <= _FAR * np.median(distances)]))
 
 
 def dense_places(rows: Floats, guess: int, rng: np.random.Generator) -> Floats:
     """Return up to 2G centres for the dense ones of the distinct `rows`.
 
-    A row is dense if its fourth neighbour is within 4 times the median of such distances.
+    A row is dense if its fourth neighbour is within the fence of such distances.
     """
     neighbours = NearestNeighbors(n_neighbors=FEW_ROWS - 1).fit(rows - rows.mean(axis=0))
     radii = rounded(neighbours.kneighbors()[0][:, -1])
-    dense = rows[radii <= _FAR * np.median(radii)]
+    dense = rows[radii <= _fence(radii)]
     centers = kmeans_plusplus(dense, min(2 * guess, len(dense) // 3), random_state=rng)
     return run_lloyd(dense, centers, np.ones(len(dense)), _LLOYD_STEPS).centers
 
 
-def isolated(fit: Iterate, fence: float, guess: int, rounding: Floats) -> NDArray[np.bool_]:
-    """Mark the clusters that are 6 of their own standard deviations from every other centre.
+def cores(fit: Iterate) -> tuple[NDArray[np.bool_], Iterate]:
+    """Mark the rows within 3 times their cluster's median distance, and return their fit."""
+    distances = _distances(fit.X, fit.centers)
+    medians = pd.Series(distances).groupby(fit.labels).transform("median").to_numpy()
+    kept = distances <= _CORE * medians
+    X, labels, weights = fit.X[kept], fit.labels[kept], fit.weights[kept]
+    centers = cluster_means(X, labels, weights, fit.centers)
+    return kept, replace(fit, centers=centers, labels=labels, X=X, weights=weights)
 
-    A few rows of noise can be so by chance. So a cluster must also have a root mean square
-    radius within the `fence`, or have min(20, n / 4G) rows.
+
+def isolated(fit: Iterate, fence: float, guess: int, rounding: Floats) -> NDArray[np.bool_]:
+    """Mark the clusters that are 5 of their own standard deviations from every other centre.
+
+    Each deviation is taken toward that centre. A few rows of noise, or a streak, can pass that
+    test. So the cluster must also be compact, with a root mean square radius within `fence`,
+    or else have min(20, n / 4G) rows and be 3 of its widths from every other centre.
     """
-    sizes = np.bincount(fit.labels)
-    errors = np.bincount(fit.labels, squared_errors(fit.X, fit.centers, fit.labels))
-    compact = errors <= sizes * fence**2
-    large = sizes >= min(_ROWS_PER_CLUSTER, len(fit.X) / (4 * guess))
-    apart = rounded(squared_gaps(fit)) >= rounded(_ISOLATED**2 * line_variances(fit, rounding))
-    return np.logical_and(apart.all(axis=1), compact | large)
+    gaps, variances = rounded(squared_gaps(fit)), spreads(fit.X, fit.labels, fit.centers) ** 2
+    apart = (rounded(_ISOLATED**2 * line_variances(fit, rounding)) <= gaps).all(axis=1)
+    compact = variances.sum(axis=1) <= fence**2
+    large = np.bincount(fit.labels) >= min(_DIFFUSE_ROWS, len(fit.X) / (4 * guess))
+    narrow = rounded(_WIDTHS**2 * variances.max(axis=1)) <= gaps.min(axis=1)
+    return np.asarray(apart & (compact | (large & narrow)))
 
 
 def find_outliers(
@@ -81,26 +103,28 @@ def find_outliers(
     """Mark the rows beyond the fence of the dense places, unless they are a cluster themselves.
 
     A rare or diffuse cluster is as sparse as noise, but only noise runs into its neighbours.
-    So far rows are kept if, in any of the k-means fits `path` to `X`, they are most of an
+    So far rows are kept if, in any of the k-means fits `path` to `X`, they are the core of an
     `isolated` cluster of `min_size` rows. With under 5G distinct rows, none is an outlier.
     """
     rows = np.unique(X, axis=0)
     if len(rows) < FEW_ROWS * max(guess, 2):
         return np.zeros(len(X), bool)
-    distances = _distances(X, dense_places(rows, guess, rng))
-    fence, rounding = _fence(distances), rounding_variances(X)
-    far, in_cluster = distances > fence, np.zeros(len(X), bool)
+    places = dense_places(rows, guess, rng)
+    fence, rounding = _fence(_distances(rows, places)), rounding_variances(X)
+    far, in_cluster = _distances(X, places) > fence, np.zeros(len(X), bool)
     for fit in path if far.sum() >= min_size else []:
         sizes = np.bincount(fit.labels)
         sparse = (sizes >= min_size) & (np.bincount(fit.labels, far) > sizes / 2)
         if sparse.any():
-            in_cluster |= (sparse & isolated(fit, fence, guess, rounding))[fit.labels]
+            in_core, trimmed = cores(fit)
+            own_cluster = sparse & isolated(trimmed, fence, guess, rounding)
+            in_cluster |= in_core & own_cluster[fit.labels]
     return far & ~in_cluster
 
 
 def beyond_reach(X: Floats, fit: Iterate) -> NDArray[np.bool_]:
     """Mark the rows beyond both the fence of `fit` and its nearest cluster's farthest row."""
     own = _distances(fit.X, fit.centers)
-    reach = np.full(len(fit.centers), _fence(own))
+    reach = np.full(len(fit.centers), _fence(np.unique(own)))  # a heap of repeats counts once
     np.maximum.at(reach, fit.labels, own)
     return np.asarray(_distances(X, fit.centers) > reach[nearest_center(X, fit.centers)])
