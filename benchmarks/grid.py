@@ -8,6 +8,7 @@ outliers, with each row that is labelled noise as a cluster of its own. Where th
 """
 
 import argparse
+import math
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -33,17 +34,15 @@ Method = Callable[[np.ndarray, int, int], Outcome]
 
 FAIR, GOOD = 0.95, 0.8  # the score that makes a draw count, and the score that a default needs
 FAR = 7  # an outlier is far if it is this many standard deviations from every centre
-CRITERIA = [
-    "gap_statistic",
-    "stability",
-]  # published rules, tried only where they claim to work
+CRITERIA = ["gap_statistic", "stability"]  # published rules, tried only on easy data
+GUESSES = ["ISODATA", "ISODATA from K/2", "ISODATA from 2K"]
 
 
-def told_k(estimator: type) -> Method:
-    """Return a method that gives this estimator K, or K as its guess."""
+def told_k(estimator: type, times: float = 1) -> Method:
+    """Return a method that gives this estimator K, or so many `times` K as its guess."""
 
     def method(X: np.ndarray, k: int, seed: int) -> Outcome:
-        model = estimator(k, random_state=seed).fit(X)
+        model = estimator(math.ceil(times * k), random_state=seed).fit(X)
         return {"labels": model.labels_, "centers": getattr(model, "cluster_centers_", None)}
 
     return method
@@ -73,6 +72,8 @@ METHODS: dict[str, Method] = {
     "choose_k": by_choose_k,
     "gap_statistic": by_criterion(km.gap_statistic),
     "stability": by_criterion(stability),
+    "ISODATA from K/2": told_k(km.ISODATA, 1 / 2),
+    "ISODATA from 2K": told_k(km.ISODATA, 2),
 }
 
 
@@ -80,15 +81,17 @@ def draws_of(kind: str, method: str) -> int:
     """Return how many times the usual draws this cell of the grid gets, or 0 if it is empty."""
     if method in CRITERIA:
         return kind in ("4 clusters", "uniform")
+    if method in GUESSES and kind == "any mixture":
+        return 6
+    if method in GUESSES[1:]:
+        return 0
     if kind in NOISY:
         return 10 * (method == "RobustKMeans")
     if kind in SHAPES:
         return 4 * (method == "KernelKMeans")
     if kind not in APART:
         return method in ("choose_k", "MeanShift")
-    if (kind, method) == ("100,000 rows", "KernelKMeans"):  # which it refuses
-        return 0
-    return 6 if (kind, method) == ("any mixture", "ISODATA") else 1
+    return (kind, method) != ("100,000 rows", "KernelKMeans")  # which it refuses
 
 
 def score(truth: np.ndarray, labels: np.ndarray) -> float:
@@ -107,6 +110,7 @@ def judge(X: np.ndarray, truth: np.ndarray, outcome: Outcome) -> Outcome:
         "found": len(set(labels) - {-1}),
         "hit": centers is not None and centroid_index(centers, means) == 0,
         "evidence": outcome.get("evidence"),
+        "kept": np.mean(labels[real] >= 0),
         "far_caught": np.mean(labels[far] < 0) if far.any() else np.nan,
     }
 
@@ -158,7 +162,7 @@ def rates(table: pd.DataFrame) -> Iterator[tuple[str, pd.Series, float]]:
     def cells(method: str, kinds: object) -> pd.DataFrame:
         return table[(table.method == method) & table.kind.isin(kinds)]
 
-    for method in [method for method in METHODS if method not in CRITERIA]:
+    for method in [method for method in METHODS if method not in CRITERIA + GUESSES[1:]]:
         apart = cells(method, APART).groupby("kind").right.mean()
         yield f"{method} is right on its worst row at 8σ", apart.nsmallest(1), 0.9
     evidence = cells("choose_k", NO_CLUSTERS | CURVED).evidence
@@ -174,11 +178,14 @@ def rates(table: pd.DataFrame) -> Iterator[tuple[str, pd.Series, float]]:
 
     fits = cells("ISODATA", APART)
     yield "ISODATA ends with G/2 to 2G", fits.found.between(fits.k / 2, 2 * fits.k), 1
-    fits = cells("ISODATA", ["any mixture"])
-    yield "ISODATA recovers K", fits.hit & (fits.found == fits.k), 0.95
+    for method in GUESSES:
+        fits = cells(method, ["any mixture"])
+        yield f"{method} recovers K", fits.hit & (fits.found == fits.k), 0.95
     fits = cells("RobustKMeans", NOISY)
     yield "RobustKMeans finds every cluster among outliers", fits.hit, 0.965
-    yield "RobustKMeans labels far outliers as noise", fits.far_caught.dropna(), 0.93
+    yield "RobustKMeans labels far outliers as noise", fits.far_caught.dropna(), 0.95
+    fits = cells("RobustKMeans", ["12 rows", "30 rows"])
+    yield "RobustKMeans keeps the rows of small, clean samples", fits.kept, 0.98
     shapes = cells("KernelKMeans", SHAPES).groupby("kind").right.mean()
     yield "KernelKMeans recovers its worst shape", shapes.nsmallest(1), 0.95
 
@@ -190,7 +197,7 @@ def report(table: pd.DataFrame) -> None:
     print("Right answers, %", (100 * grid).to_string(float_format="{:.0f}".format, na_rep=""))
     columns = {"right": "mean", "score": "min", "found": ["min", "max"], "seconds": "mean"}
     for method, fits in table.groupby("method", sort=False):
-        rows = fits.groupby("kind").agg(columns)
+        rows = fits[~fits.kind.isin(CURVED)].groupby("kind").agg(columns)
         worst = rows.sort_values([("right", "mean"), ("score", "min")]).head(5)
         print(f"\nThe worst rows of {method}", worst.round(2).to_string(), sep="\n")
     print()

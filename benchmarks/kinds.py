@@ -128,6 +128,8 @@ APART: dict[str, Kind] = {
     "1 feature, whole numbers": partial(rounded, k=2, d=1, step=1),
     "50 features": mixture(400, 5, 50),
     "500 features": mixture(400, 3, 500),
+    "40 rows, 200 features": mixture(40, 2, 200),
+    "sizes 10:1, 150 features": mixture(600, 4, 150, size_ratio=10),
     "counts": counts,
     "ratings": ratings,
     "flags": flags,
