@@ -1,4 +1,7 @@
-"""Mean shift: every point climbs a density estimate, and each mode is a cluster."""
+"""The estimator of mean shift (chapter 9), whose steps are in `kmlearn.climb`.
+
+Every point climbs a density estimate, and each mode is a cluster.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,21 +13,24 @@ from numpy.typing import ArrayLike
 
 from kmlearn._core.base import Clusterer, last_state, warn_not_converged
 from kmlearn._core.rows import find_rows, group_rows, merge_repeats
-from kmlearn._core.types import Floats, Ints
+from kmlearn._core.types import Floats, Ints, Seed
 from kmlearn._core.validation import (
     check_choice,
     check_data,
     check_integer,
     check_number,
+    check_random_state,
     drop_weightless,
 )
 from kmlearn._defaults.bandwidth import (
     N_SAMPLES,
-    choose_bandwidth,
+    best_bandwidth,
+    choose_space_and_bandwidth,
     draw_sample,
-    large_modes,
     quantile_bandwidth,
 )
+from kmlearn._defaults.components import Subspace
+from kmlearn._defaults.spurious import Modes
 from kmlearn.climb import (
     SETTLED,
     TOGETHER,
@@ -35,7 +41,7 @@ from kmlearn.climb import (
     merge_ends,
     shift,
 )
-from kmlearn.density import check_bandwidth, check_kernel
+from kmlearn.density import KERNELS, check_bandwidth, check_kernel
 from kmlearn.distances import squared_errors, two_nearest
 
 __all__ = ["MeanShift", "MeanShiftState", "mean_shift_steps", "merge_ends", "shift"]
@@ -47,62 +53,88 @@ MAX_SEEDS = 10_000  # with more distinct rows and no bandwidth given, a sample c
 def estimate_bandwidth(
     X: ArrayLike,
     quantile: float | None = None,
-    n_samples: int = N_SAMPLES,
+    n_samples: int | None = None,
     *,
     sample_weight: ArrayLike | None = None,
     kernel: str = "flat",
-    random_state: object = None,
+    random_state: Seed = None,
     n_jobs: int | None = None,
 ) -> float:
     """Return the bandwidth at which mean shift finds the most clusters that are really apart.
 
-    Mean shift runs on a sample at up to 24 bandwidths, with each small mode joined to the
-    nearest large one. A bandwidth is rejected if, on the line through any two modes, the
-    Bayesian information criterion (BIC) prefers one Gaussian to two. Of the rest, the best has
-    the highest K × (share of the rows that reach a large mode)². It is always positive.
+    Mean shift runs on a sample at a range of bandwidths, and spurious modes are joined to their
+    neighbours, as `MeanShift` describes. The best bandwidth has the highest K × (share of the
+    weight that reaches one of the K remaining modes)², among those that split few clusters.
+    It is for the features as they are, even where `MeanShift` would use principal components.
 
     Parameters
     ----------
     X : array-like of shape (n, d)
     quantile : float in (0, 1], optional
-        Skip the search. Find the radius about each point that holds this share of the data,
-        and cap these radii at their 90th percentile. Return 1.5 times their mean, but at most
-        1.05 times the cap, and half of that for the Gaussian kernel.
-    n_samples : int, default 1000
-        The most distinct rows to use. The sample is the same at every call, in any row order.
+        Skip the search, and return scikit-learn's value: the mean radius about a row that holds
+        this share of the rows. For the Gaussian kernel, return half of it. In place of 0 it is
+        the smallest bandwidth allowed, about 10⁻¹⁵⁴, at which each distinct row is a cluster.
+    n_samples : int, optional
+        The most rows to use. By default a `quantile` uses all, in a time that grows as n². The
+        search uses 1,000 distinct rows, which are the same at every call, in any row order.
     sample_weight : array-like of shape (n,), optional
     kernel : {"flat", "gaussian"}
-    random_state, n_jobs
+    random_state : int, Generator or RandomState, optional
+        Draws the `n_samples` rows for a `quantile`, as scikit-learn does. None stands for 0.
+    n_jobs : int, optional
         Accepted for scikit-learn's scripts, and not used.
 
     Examples
     --------
     >>> X = np.r_[0:10, 30:40][:, None]
-    >>> round(estimate_bandwidth(X)), round(estimate_bandwidth(X, quantile=0.1))
-    (9, 2)
+    >>> round(estimate_bandwidth(X)), round(estimate_bandwidth(X, quantile=0.3), 1)
+    (9, 3.6)
     """
-    rows, weights, _ = merge_repeats(*drop_weightless(*check_data(X, sample_weight)))
-    picked, counts = draw_sample(weights, check_integer(n_samples, "n_samples", minimum=2))
+    points, weights = drop_weightless(*check_data(X, sample_weight))
+    size = None if n_samples is None else check_integer(n_samples, "n_samples", minimum=2)
     check_kernel(kernel)
     if quantile is None:
-        return choose_bandwidth(rows[picked], counts, kernel)
+        rows, weights, _ = merge_repeats(points, weights)
+        picked, counts = draw_sample(weights, size or N_SAMPLES)
+        return best_bandwidth(rows[picked], counts, kernel)[0]
     share = check_number(quantile, "quantile", above=0, at_most=1)
-    return quantile_bandwidth(rows[picked], counts, kernel, share)
+    picked = _shuffled(len(points), random_state)[:size]
+    rows, weights, _ = merge_repeats(points[picked], weights[picked])
+    return quantile_bandwidth(rows, weights, kernel, share)
 
 
-def _seed_sample(rows: Floats, weights: Floats, radius: float) -> tuple[Floats, Ints]:
-    """Return a sample, with the rows farther than `radius` from it, and each row's nearest."""
+def _shuffled(n: int, seed: Seed) -> Ints:
+    """Return a permutation: for an integer or a RandomState, the one that scikit-learn draws."""
+    if seed is None or isinstance(seed, int | np.integer):
+        seed = np.random.RandomState(seed or 0)
+    rng = seed if isinstance(seed, np.random.RandomState) else check_random_state(seed)
+    return rng.permutation(n)
+
+
+@dataclass(frozen=True)
+class _Seeds:
+    """The rows that climb, each row's seed, and the keys by which `predict` finds a seed."""
+
+    starts: Floats
+    seed_of: Ints
+    keys: Floats
+    together: float = TOGETHER  # as `climb` takes it
+    cover: float = 0.0  # as `_Basins` holds it
+
+
+def _seed_sample(rows: Floats, weights: Floats, radius: float) -> _Seeds:
+    """Seed a sample, and the rows farther than `radius` from it. A row follows the nearest."""
     picked = draw_sample(weights)[0]
     far = np.flatnonzero(two_nearest(rows, rows[picked])[1] > radius**2)
-    seeds = rows[np.union1d(picked, far)]
-    return seeds, two_nearest(rows, seeds)[0]
+    starts = rows[np.union1d(picked, far)]
+    return _Seeds(starts, two_nearest(rows, starts)[0], starts, cover=radius)
 
 
-def _seed_bins(rows: Floats, bins: Floats) -> tuple[Ints, Ints]:
-    """Return the row nearest the middle of each bin, and each row's bin."""
+def _seed_bins(rows: Floats, bins: Floats) -> _Seeds:
+    """Seed the row nearest the middle of each bin. A row follows the seed of its bin."""
     order = np.square(rows - bins).sum(axis=1).argsort(kind="stable")
     first, groups = group_rows(bins.take(order, axis=0))
-    return order[first], groups[order.argsort()]
+    return _Seeds(rows[order[first]], groups[order.argsort()], bins[order[first]])
 
 
 class MeanShift(Clusterer):
@@ -112,9 +144,11 @@ class MeanShift(Clusterer):
     ----------
     bandwidth : float, optional
         The radius of the flat kernel, or the standard deviation of the Gaussian, in the
-        units of `X`. By default, that of `estimate_bandwidth`. Then, with over 10,000 distinct
-        rows and no bins, only a sample climbs, and a row in a seed's first window takes the
-        label of the nearest seed.
+        units of `X`. By default it comes from the search of `estimate_bandwidth`. With over 20
+        features that search also tries the principal components that stand above the noise,
+        and it tries at most 64 dimensions. The rows then climb in the space that scored best.
+        With over 10,000 distinct rows and no bins, only a sample climbs, and a row in a seed's
+        first window takes the label of the nearest seed.
     kernel : {"flat", "gaussian"}, default "flat"
     bin_seeding : bool, default False
         Whether to climb only from one row in each bin of a grid, and give the whole bin its
@@ -123,9 +157,7 @@ class MeanShift(Clusterer):
     min_cluster_size : float, optional
         A cluster of less total weight is noise, with the label −1 and no centre. With 1,
         every mode is a cluster, however light, and that is the default if a bandwidth is
-        given. If neither is given, each small mode joins the nearest large one. A mode is
-        large if over max(5, √n / 4) of the n distinct rows reach it, or if its weight is
-        over 5 and over 2% of the total.
+        given. If neither is given, spurious modes are joined to their neighbours: see Notes.
     max_iter : int, default 10000
         The most steps in a climb. Reaching it gives a ``ConvergenceWarning``.
     cluster_all : bool, default True
@@ -141,6 +173,16 @@ class MeanShift(Clusterer):
     bandwidth_ : float
     n_iter_ : int
         The steps of the longest climb.
+
+    Notes
+    -----
+    A mode is spurious in any of three cases, of which the last two are judged by the Bayesian
+    information criterion (BIC), on the line to each of the two nearest heavier modes.
+
+    1. Under five distinct rows reach it, and it has under 2% of the weight, or a weight of at
+       most 5. If no mode has 25 rows, the square root of the most is enough, from two up.
+    2. One Gaussian fits the rows of both modes better than two do.
+    3. It has under 15% of the other mode's rows, and there is no valley between them.
 
     Examples
     --------
@@ -175,49 +217,71 @@ class MeanShift(Clusterer):
     ) -> Self:
         """Cluster the rows of `X`, each counted `sample_weight` times. `y` is ignored."""
         points, all_weights, *live = self._check_fit(X, sample_weight)
-        radius = check_kernel(kernel := self.kernel).radius
-        binned = check_choice(self.bin_seeding, "bin_seeding", [True, False])
-        check_choice(self.cluster_all, "cluster_all", [True, False])
-        given, smallest = self.bandwidth, self.min_cluster_size
-        joined = given is None and smallest is None
-        smallest = (
-            1 if smallest is None else check_number(smallest, "min_cluster_size", at_least=1)
-        )
+        self._check_options()
         rows, weights, row_of = merge_repeats(*live)
-        if given is None:
-            h = estimate_bandwidth(rows, sample_weight=weights, kernel=kernel)
-        else:
-            h = check_bandwidth(given)
+        space, h = self._space_and_bandwidth(rows, weights)
+        if space.axes is not None:
+            rows, weights, merged = merge_repeats(space.project(rows), weights)
+            row_of = merged[row_of]
 
-        landscape = _Landscape(rows, weights, h, kernel)
-        keys, seeds, seed_of, cover = rows, rows, np.arange(len(rows)), 0.0
-        if binned:
-            bins = landscape.bins(rows)
-            chosen, seed_of = _seed_bins(rows, bins)
-            keys, seeds = bins[chosen], rows[chosen]
-        elif given is None and len(rows) > MAX_SEEDS:
-            seeds, seed_of = _seed_sample(rows, weights, cover := radius * h)
-            keys = seeds
-        steps = climb(landscape, seeds, TOGETHER if binned or cover else SETTLED)
-        end = _finish(steps, self.max_iter)
+        landscape = _Landscape(rows, weights, h, self.kernel)
+        seeds = self._place_seeds(landscape, rows, weights)
+        end = _finish(climb(landscape, seeds.starts, seeds.together), self.max_iter)
         modes, mode_of = merge_ends(end.centers, end.mass, h)
-        if joined:
-            centers = modes[large_modes(mode_of[seed_of], weights)]
-            seed_labels = two_nearest(modes, centers)[0][mode_of]
-        else:
-            sizes = np.bincount(mode_of[seed_of], weights)
-            kept = (sizes >= smallest * (1 - 2.0**-40)) | (smallest == 1)  # thirty 0.1s make 3
-            centers, seed_labels = modes[kept], np.where(kept, kept.cumsum() - 1, -1)[mode_of]
+        kept, label_of = self._label_modes(rows, weights, modes, mode_of[seeds.seed_of], h)
 
         basins = _Basins(
-            landscape, binned, keys, end.centers, seed_labels, self.max_iter, cover, joined
+            landscape,
+            binned=self.bin_seeding,
+            keys=seeds.keys,
+            ends=end.centers,
+            labels=label_of[mode_of],
+            max_iter=self.max_iter,
+            cover=seeds.cover,
+            joined=self.bandwidth is None and self.min_cluster_size is None,
+            space=space,
         )
-        labels = seed_labels[seed_of[row_of]] if all_weights.all() else basins.label(points)
-        labels = self._drop_orphans(points, labels, centers, h)
+        centers, labels = space.restore(modes[kept]), basins.labels[seeds.seed_of[row_of]]
+        if not all_weights.all():
+            labels = basins.label(points)
+        labels = self._drop_orphans(points, labels, centers, basins)
         self._remember_columns(X)
         self.cluster_centers_, self.labels_, self._basins = centers, labels, basins
         self.bandwidth_, self.n_iter_ = h, end.iteration
         return self
+
+    def _check_options(self) -> None:
+        check_kernel(self.kernel)
+        check_choice(self.bin_seeding, "bin_seeding", [True, False])
+        check_choice(self.cluster_all, "cluster_all", [True, False])
+        if self.min_cluster_size is not None:
+            check_number(self.min_cluster_size, "min_cluster_size", at_least=1)
+
+    def _space_and_bandwidth(self, rows: Floats, weights: Floats) -> tuple[Subspace, float]:
+        if self.bandwidth is None:
+            return choose_space_and_bandwidth(rows, weights, self.kernel)
+        return Subspace(), check_bandwidth(self.bandwidth)
+
+    def _place_seeds(self, landscape: _Landscape, rows: Floats, weights: Floats) -> _Seeds:
+        if self.bin_seeding:
+            return _seed_bins(rows, landscape.bins(rows))
+        if self.bandwidth is None and len(rows) > MAX_SEEDS:
+            return _seed_sample(
+                rows, weights, KERNELS[self.kernel].radius * landscape.bandwidth
+            )
+        return _Seeds(rows, np.arange(len(rows)), rows, together=SETTLED)
+
+    def _label_modes(
+        self, rows: Floats, weights: Floats, modes: Floats, mode_of: Ints, h: float
+    ) -> tuple[Ints, Ints]:
+        """Return the modes that are centres, and each mode's label."""
+        if self.bandwidth is None and self.min_cluster_size is None:
+            judged = Modes(rows, weights, modes, mode_of, KERNELS[self.kernel].radius * h)
+            judged.join_spurious()
+            return np.unique(judged.owner, return_inverse=True)
+        sizes, smallest = np.bincount(mode_of, weights), self.min_cluster_size or 1
+        kept = (sizes >= smallest * (1 - 2.0**-40)) | (smallest == 1)  # thirty 0.1s make 3
+        return np.flatnonzero(kept), np.where(kept, kept.cumsum() - 1, -1)
 
     def predict(self, X: ArrayLike) -> Ints:
         """Return the label of the mode that each row climbs to.
@@ -227,12 +291,17 @@ class MeanShift(Clusterer):
         """
         points = self._check_new_points(X)
         labels = self._basins.label(points)
-        return self._drop_orphans(points, labels, self.cluster_centers_, self.bandwidth_)
+        return self._drop_orphans(points, labels, self.cluster_centers_, self._basins)
 
-    def _drop_orphans(self, X: Floats, labels: Ints, centers: Floats, h: float) -> Ints:
+    def _drop_orphans(
+        self, X: Floats, labels: Ints, centers: Floats, basins: "_Basins"
+    ) -> Ints:
         if self.cluster_all or not len(centers):
             return labels
-        return np.where(squared_errors(X, centers, labels) <= h * h, labels, -1)
+        project, h = basins.space.project, basins.landscape.bandwidth
+        return np.where(
+            squared_errors(project(X), project(centers), labels) <= h * h, labels, -1
+        )
 
 
 def _finish(states: Iterator[MeanShiftState], max_iter: int) -> MeanShiftState:
@@ -255,9 +324,11 @@ class _Basins:
     max_iter: int
     cover: float = 0.0  # if a sample climbed, the distance within which a seed stands for a row
     joined: bool = False  # whether every row gets a cluster, however far away it is
+    space: Subspace = Subspace()  # noqa: RUF009 (it is frozen)
 
     def label(self, X: Floats) -> Ints:
         """Look up the rows or bins that the fit saw, and let the other rows climb."""
+        X = self.space.project(X)
         if self.cover:
             nearest, squares, _ = two_nearest(X, self.keys)
             seed = np.where(squares <= self.cover**2, nearest, -1)

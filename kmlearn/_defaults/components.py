@@ -1,0 +1,76 @@
+"""The principal components in which mean shift climbs when there are many features (chapter 9).
+
+Two rows of one cluster are about σ√(2d) apart. With many features a window that holds a row's
+neighbours therefore holds the next cluster too, and no bandwidth works.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kmlearn._core.blocks import blocks, one_thread
+from kmlearn._core.ties import principal_axes
+from kmlearn._core.types import Floats
+
+FEW = 20  # with up to this many features, σ√(2d) is well under a gap of 8σ
+MOST = 64  # with more than this many, it is far over
+
+
+@dataclass(frozen=True)
+class Subspace:
+    """An origin, and orthonormal axes as rows. With no axes, it is the features as they are."""
+
+    origin: Floats | None = None
+    axes: Floats | None = None
+
+    def project(self, X: Floats) -> Floats:
+        """Return the coordinates of each row. Their bits do not depend on the other rows."""
+        if self.origin is None or self.axes is None:
+            return X
+        parts = (np.subtract(X[block], self.origin, order="C") for block in blocks(*X.shape))
+        return np.concatenate([np.einsum("ij,kj->ik", part, self.axes) for part in parts])
+
+    def restore(self, coordinates: Floats) -> Floats:
+        """Return the points that have these coordinates, in the original features."""
+        if self.origin is None or self.axes is None:
+            return coordinates
+        return np.asarray(self.origin + np.einsum("ik,kj->ij", coordinates, self.axes))
+
+
+def count_above_noise(singular_values: Floats, n: int, d: int) -> int:
+    """Count the singular values of n centred rows that noise alone would hardly reach.
+
+    For an a × b table of noise, with a ≤ b, the largest is near σ(√a + √b) and the median near
+    σ√(b − a/3) (the Marchenko–Pastur law). A margin of σ/2 allows for chance.
+    """
+    a, b = sorted([n - 1, d])
+    sigma = np.median(singular_values[:a]) / np.sqrt(b - a / 3)
+    edge = max(sigma * (np.sqrt(a) + np.sqrt(b) + 0.5), 2.0**-30 * singular_values[0])
+    return int(np.count_nonzero(singular_values > edge))
+
+
+def shorten_outliers(offsets: Floats) -> Floats:
+    """Cap the rows' lengths at twice the median, so that outliers do not choose the axes."""
+    lengths = np.linalg.norm(offsets, axis=1, keepdims=True)
+    cap = 2 * np.median(lengths[lengths > 0])
+    return np.asarray(offsets * (cap / np.maximum(lengths, cap)))
+
+
+def subspaces(X: Floats) -> list[Subspace]:
+    """Return the spaces to try for these distinct rows: the widest usable, and the signal's.
+
+    The first is there for clusters that differ in most directions, where none stands out.
+    """
+    n, d = len(X), np.count_nonzero(np.ptp(X, axis=0))
+    if d <= FEW:
+        return [Subspace()]
+    origin = np.median(X, axis=0)
+    offsets = shorten_outliers(X - origin)
+    with one_thread():
+        singular_values, axes = principal_axes(offsets - offsets.mean(axis=0))
+    widest = min(MOST, n - 1)
+    signal = max(1, count_above_noise(singular_values, n, d))
+    spaces = [Subspace() if d <= MOST else Subspace(origin, axes.T[:widest].copy())]
+    if signal < widest:
+        spaces.append(Subspace(origin, axes.T[:signal].copy()))
+    return spaces
