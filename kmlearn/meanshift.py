@@ -64,7 +64,8 @@ def estimate_bandwidth(
 
     Mean shift runs on a sample at a range of bandwidths, and spurious modes are joined to their
     neighbours, as `MeanShift` describes. The best bandwidth has the highest K × (share of the
-    weight that reaches one of the K remaining modes)², among those that split few clusters.
+    data that reaches one of the K remaining modes)², among those that split few clusters.
+    The result is the middle one of those with the same K and nearly that score.
     It is for the features as they are, even where `MeanShift` would use principal components.
 
     Parameters
@@ -88,7 +89,7 @@ def estimate_bandwidth(
     --------
     >>> X = np.r_[0:10, 30:40][:, None]
     >>> round(estimate_bandwidth(X)), round(estimate_bandwidth(X, quantile=0.3), 1)
-    (9, 3.6)
+    (6, 3.6)
     """
     points, weights = drop_weightless(*check_data(X, sample_weight))
     size = None if n_samples is None else check_integer(n_samples, "n_samples", minimum=2)
@@ -104,7 +105,7 @@ def estimate_bandwidth(
 
 
 def _shuffled(n: int, seed: Seed) -> Ints:
-    """Return a permutation: for an integer or a RandomState, the one that scikit-learn draws."""
+    """Return a permutation: for an integer or a RandomState, that of scikit-learn."""
     if seed is None or isinstance(seed, int | np.integer):
         seed = np.random.RandomState(seed or 0)
     rng = seed if isinstance(seed, np.random.RandomState) else check_random_state(seed)
@@ -180,7 +181,7 @@ class MeanShift(Clusterer):
     information criterion (BIC), on the line to each of the two nearest heavier modes.
 
     1. Under five distinct rows reach it, and it has under 2% of the weight, or a weight of at
-       most 5. If no mode has 25 rows, the square root of the most is enough, from two up.
+       most 5. In a small table, more than the square root of the largest mode's rows is enough.
     2. One Gaussian fits the rows of both modes better than two do.
     3. It has under 15% of the other mode's rows, and there is no valley between them.
 

@@ -1,15 +1,20 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm
+from sklearn import cluster
 from sklearn.datasets import load_digits, load_wine
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
+from threadpoolctl import threadpool_limits
 
 from kmlearn import MeanShift, estimate_bandwidth
-from kmlearn._defaults.bandwidth import all_apart, draw_sample
+from kmlearn._defaults.bandwidth import draw_sample
+from kmlearn._defaults.components import count_above_noise
+from kmlearn._defaults.spurious import LEAST_GAIN, Side, two_gaussians_fit_better
 from kmlearn.datasets import load_faithful, make_grid, make_mixture
+from kmlearn.density import NARROWEST
 from tests.helpers import column, problems, same_partition
 
 KERNELS = ["flat", "gaussian"]
@@ -138,8 +143,8 @@ def test_a_handful_of_far_rows_joins_the_nearest_cluster_or_is_noise_if_asked(B)
 
 @pytest.mark.parametrize(
     ("values", "n_clusters"),
-    [([7], 1), ([7] * 9, 1), ([0, 1], 1), ([0, 1, 10, 11], 1), ([0, 1] * 9, 2),
-     ([0] * 19 + [5], 1), ([0, 1, 7] * 30, 3)],
+    [([7], 1), ([7] * 9, 1), ([0, 1], 1), ([0, 1, 10, 11], 2), ([0, 1] * 9, 2),
+     ([0] * 19 + [5], 1), ([0, 1, 7] * 30, 3), ([0, 0.1, 0.2, 10, 10.1, 10.2], 2)],
 )  # fmt: skip
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_a_handful_or_mostly_repeats_has_a_positive_bandwidth(values, n_clusters, kernel):
@@ -152,16 +157,18 @@ def test_the_pair_test_is_bic_from_scipys_likelihoods():
     def by_scipy(x, labels):
         one = norm.logpdf(x, x.mean(), x.std()).sum()
         sides = [x[labels == j] for j in (0, 1)]
+        pooled = np.sqrt(sum(len(s) * s.var() for s in sides) / len(x))
         two = sum(
-            (norm.logpdf(s, s.mean(), s.std()) + np.log(len(s) / len(x))).sum() for s in sides
+            (norm.logpdf(s, s.mean(), pooled) + np.log(len(s) / len(x))).sum() for s in sides
         )
-        return -2 * two + 5 * np.log(len(x)) < -2 * one + 2 * np.log(len(x))
+        return 2 * (two - one) > max(3 * np.log(len(x)), LEAST_GAIN * len(x))
 
     labels, answers = (np.arange(200) >= 140).astype(int), []
     noise = np.random.default_rng(0).uniform(-1, 1, 200) * (1 + labels)
-    for gap in np.linspace(2.01, 4, 60):
+    for gap in np.linspace(2.01, 5, 60):
         x = noise + gap * labels
-        answers.append(all_apart(x[:, None], np.ones(200), column(0, gap), labels, 1e-6))
+        a, b = Side(x[:140] / gap, np.ones(140), 0), Side(1 - x[140:] / gap, np.ones(60), 0)
+        answers.append(two_gaussians_fit_better(a, b, step=0))
         assert answers[-1] == by_scipy(x, labels)
     assert 5 < sum(answers) < 55
 
@@ -174,7 +181,7 @@ def test_the_bandwidth_follows_units_and_repeats_but_not_order(problem):
     for options in [{}, {"quantile": 0.01}, {"quantile": 1}, {"n_samples": 2}]:
         h = estimate_bandwidth(X, sample_weight=weights, **options)
         assert h == estimate_bandwidth(repeated[::-1], **options) > 0
-        if np.ptp(X, axis=0).any():
+        if np.ptp(X, axis=0).any() and h > NARROWEST:
             assert estimate_bandwidth(repeated * 2.0**-70, **options) == h * 2.0**-70
 
 
@@ -193,6 +200,91 @@ def test_a_sample_is_enough_and_a_larger_quantile_is_wider():
     assert estimate_bandwidth(X, 0.1, n_samples=300) == pytest.approx(whole, rel=0.1)
     assert estimate_bandwidth(X, 0.02) < whole < estimate_bandwidth(X, 0.3)
     assert count_clusters(X, bandwidth=estimate_bandwidth(X, n_samples=300)) == 4
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"n_samples": 200}, {"n_samples": 200, "random_state": 3}, {"n_samples": 5000}],
+    ids=str,
+)
+@pytest.mark.parametrize("quantile", [0.013, 0.3, 1.0])
+def test_a_quantile_gives_scikit_learns_value(quantile, options):
+    X = make_mixture(1203, 4, random_state=0).X.round(1)
+    theirs = cluster.estimate_bandwidth(X, quantile=quantile, **options)
+    assert estimate_bandwidth(X, quantile, **options) == pytest.approx(theirs, rel=1e-9)
+
+
+def test_where_scikit_learns_value_is_zero_each_distinct_row_is_a_cluster():
+    X = column(0, 0, 1, 1, 5, 5)
+    assert cluster.estimate_bandwidth(X, quantile=0.3) == 0
+    assert estimate_bandwidth(X, 0.3) == NARROWEST
+    assert count_clusters(X, bandwidth=NARROWEST) == 3
+
+
+def test_a_quantile_of_fractional_weights_is_a_share_of_their_sum(B):
+    h = estimate_bandwidth(B, 0.31, sample_weight=np.full(60, 1 / 60))
+    assert h == pytest.approx(estimate_bandwidth(B, 19.5 / 60))
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize(
+    "mixture",
+    [
+        pytest.param(make_mixture(6, 2, random_state=0), id="6 rows"),
+        pytest.param(make_mixture(12, 3, random_state=0), id="12 rows"),
+        pytest.param(make_mixture(505, 2, 3, size_ratio=100, random_state=0), id="500 and 5"),
+        pytest.param(make_mixture(1500, 150, random_state=0), id="150 of 10 rows"),
+        pytest.param(make_grid(10, 10, 50, separation=100, random_state=0), id="10 × 10"),
+        pytest.param(make_mixture(200, 3, 500, random_state=0), id="500 features"),
+        pytest.param(
+            make_mixture(300, 3, 200, outliers=0.3, outlier_box=9, random_state=0),
+            id="wide, with outliers",
+        ),
+    ],
+)
+def test_the_default_finds_clusters_of_any_size_number_and_width(mixture, kernel):
+    assert agreement(mixture.X, mixture.labels, kernel=kernel) > 0.95
+
+
+def test_few_rows_of_many_features_are_right_in_nine_draws_of_ten():
+    draws = [make_mixture(16, 2, 100, random_state=seed) for seed in range(30)]
+    assert sum(agreement(X, truth) == 1 for X, truth, _ in draws) >= 27
+
+
+def test_clusters_that_differ_in_every_direction_keep_all_their_features():
+    truth = np.arange(300) % 25
+    assert agreement(np.random.default_rng(0).normal(7 * np.eye(25)[truth]), truth) > 0.95
+
+
+@pytest.mark.parametrize("shape", [(400, 1), (400, 3), (60, 200)])
+@pytest.mark.parametrize("name", ["uniform", "exponential", "lognormal", "laplace"])
+def test_a_flat_skewed_or_heavy_tailed_cloud_is_one_cluster(name, shape):
+    assert count_clusters(getattr(np.random.default_rng(0), name)(size=shape)) == 1
+
+
+@pytest.mark.parametrize("shape", [(30, 500), (200, 200), (1000, 40)])
+def test_only_planted_components_stand_above_the_noise(shape):
+    for rank in (0, 3):
+        rng = np.random.default_rng(rank)
+        X = rng.normal(size=shape)
+        X += rng.normal(size=(shape[0], rank)) @ rng.normal(size=(rank, shape[1]))
+        values = np.linalg.svd(X - X.mean(axis=0), compute_uv=False)
+        assert count_above_noise(values, *shape) == rank
+
+
+def test_a_fit_in_principal_components_answers_in_the_original_features():
+    X, truth, _ = make_mixture(400, 3, 300, separation=12, random_state=0)
+    with threadpool_limits(1):
+        model = MeanShift().fit(X[:300])
+    with threadpool_limits(2):
+        assert_array_equal(MeanShift().fit(X[:300]).cluster_centers_, model.cluster_centers_)
+    means = [X[:300][model.labels_ == j].mean(axis=0) for j in range(3)]
+    assert_allclose(model.cluster_centers_, means, atol=0.3)
+    assert_array_equal(model.predict(np.asfortranarray(X))[:300], model.labels_)
+    assert same_partition(model.predict(X), truth)
+    for moved in [X[:300] + 1e9, X[:300] * 1e-140, np.c_[X[:300], np.full(300, 1.7e18)]]:
+        assert_array_equal(MeanShift().fit_predict(moved), model.labels_)
+    assert np.mean(MeanShift(cluster_all=False).fit_predict(X) < 0) < 0.1
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 from kmlearn._core.base import last_state
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints
-from kmlearn._defaults.components import Subspace, subspaces
+from kmlearn._defaults.components import N_ROWS, Subspace, subspaces
 from kmlearn._defaults.spurious import Modes
 from kmlearn.climb import TOGETHER, _Landscape, climb, merge_ends
 from kmlearn.density import KERNELS, NARROWEST, WIDEST, neighbor_radii
@@ -20,7 +20,8 @@ N_SAMPLES = 1000  # the search takes time in proportion to the square of this
 TRIAL_STEPS = 50  # enough to tell which mode a seed is going to
 GROWTH = 1.25  # candidates this close do not step over the range that suits a clustering
 MOST_PARTS = 4  # but a jump between two scales of distance is cut into no more parts than this
-LEAST_SHARE = 0.25  # if less of the weight reaches a large mode, narrower windows are no use
+LEAST_SHARE = 0.25  # if fewer of the rows reach a large mode, narrower windows are no use
+PLATEAU = 0.75  # a bandwidth with the best K and this much of the best score is as good
 SPLITS = 0.25  # for each cluster, this many may be found split: among many, some are by chance
 
 
@@ -36,11 +37,11 @@ def draw_sample(weights: Floats, size: int = N_SAMPLES) -> tuple[Ints, Floats]:
 def candidates(X: Floats, kernel: str) -> Floats:
     """Return rising bandwidths for these distinct rows, taken from the distances between them.
 
-    The windows' radii are the distances of ranks n/10, √2 n/10, 2n/10, …, and twice the median.
-    Where one is much wider than the last, more are put between them.
+    The windows' radii are the distances of ranks n/10, √2 n/10, … up to the median, and twice
+    the median. Where one is much wider than the last, more are put between them.
     """
     distances = np.sort(pdist(X)) if len(X) > 1 else np.ones(1)
-    ranks = len(X) / 10 * 2 ** np.arange(0, np.log2(10 * len(distances) / len(X)), 0.5)
+    ranks = len(X) / 10 * 2 ** np.arange(0, np.log2(2.5 * len(X)), 0.5)
     ranked = np.r_[distances[0] / 4, distances]  # at rank 0 no row has a neighbour
     radii = np.r_[ranked[ranks.astype(int)], 2 * np.median(distances)]
     radii = np.unique(rounded(np.maximum(radii, NARROWEST)))
@@ -61,25 +62,32 @@ def trial_modes(X: Floats, weights: Floats, h: float, kernel: str) -> Modes:
 
 
 def score(modes: Modes) -> float:
-    """Return K s², for K kept modes and the share s that reaches them, or 0 if many split."""
-    k = len(modes.kept)
-    return float(rounded(k * modes.share**2)) if modes.n_splits <= SPLITS * k else 0.0
+    """Return K s², where a share s reaches the K kept modes, or 0 if many clusters were split.
+
+    One factor s counts distinct rows and the other weight, so that neither hides the other.
+    """
+    k, reached = len(modes.kept), modes.reached
+    value = k * reached.mean() * np.average(reached, weights=modes.weights)
+    return float(rounded(value)) if modes.n_splits <= SPLITS * k else 0.0
 
 
 def best_bandwidth(X: Floats, weights: Floats, kernel: str) -> tuple[float, float]:
-    """Return the best candidate for these distinct rows, the middle of a tie, and its score."""
-    best, top = [], 0.0
+    """Return the middle of the best score's plateau, for these distinct rows, and that score.
+
+    The best score itself is usually at the plateau's wide end, where clusters nearly merge.
+    """
+    trials, top = [], 0.0
     for h in candidates(X, kernel)[::-1]:
         modes = trial_modes(X, weights, h, kernel)
-        if best and modes.share < LEAST_SHARE:
+        if trials and modes.reached.mean() < LEAST_SHARE:
             break
-        if score(modes) >= top:  # joining can only lower it
+        if score(modes) >= PLATEAU * top:  # joining can only lower it
             modes.join_spurious()
-        if score(modes) > top:
-            best, top = [], score(modes)
-        if score(modes) == top:
-            best.append(float(h))
-    return best[(len(best) - 1) // 2], top
+            trials.append((h, len(modes.kept), score(modes)))
+            top = max(top, score(modes))
+    widths, counts, scores = np.transpose(trials)
+    plateau = widths[(counts == counts[scores.argmax()]) & (scores >= PLATEAU * top)]
+    return float(plateau[(len(plateau) - 1) // 2]), top
 
 
 def choose_space_and_bandwidth(
@@ -87,7 +95,7 @@ def choose_space_and_bandwidth(
 ) -> tuple[Subspace, float]:
     """Return the space whose best bandwidth scores highest on a sample, and that bandwidth."""
     picked, counts = draw_sample(weights)
-    spaces = subspaces(X[picked])
+    spaces = subspaces(X[draw_sample(weights, N_ROWS)[0]])
     found = [best_bandwidth(space.project(X[picked]), counts, kernel) for space in spaces]
     winner = int(np.argmax([top for _, top in found]))
     return spaces[winner], found[winner][0]

@@ -14,6 +14,7 @@ from kmlearn._core.types import Floats
 
 FEW = 20  # with up to this many features, σ√(2d) is well under a gap of 8σ
 MOST = 64  # with more than this many, it is far over
+N_ROWS = 5000  # the axes fit the noise of the rows that choose them, so those should be many
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,10 @@ def shorten_outliers(offsets: Floats) -> Floats:
 
 
 def subspaces(X: Floats) -> list[Subspace]:
-    """Return the spaces to try for these distinct rows: the widest usable, and the signal's.
+    """Return the spaces to try for these distinct rows. The last is that above the noise.
 
-    The first is there for clusters that differ in most directions, where none stands out.
+    If clusters differ in over half of the directions, the median is no measure of the noise.
+    So the first is the widest space that mean shift can use, unless that is under half.
     """
     n, d = len(X), np.count_nonzero(np.ptp(X, axis=0))
     if d <= FEW:
@@ -68,9 +70,8 @@ def subspaces(X: Floats) -> list[Subspace]:
     offsets = shorten_outliers(X - origin)
     with one_thread():
         singular_values, axes = principal_axes(offsets - offsets.mean(axis=0))
-    widest = min(MOST, n - 1)
-    signal = max(1, count_above_noise(singular_values, n, d))
-    spaces = [Subspace() if d <= MOST else Subspace(origin, axes.T[:widest].copy())]
-    if signal < widest:
-        spaces.append(Subspace(origin, axes.T[:signal].copy()))
-    return spaces
+    signal = np.clip(count_above_noise(singular_values, n, d), 1, MOST)
+    leading = Subspace(origin, axes.T[:signal].copy())
+    if d > 2 * MOST:
+        return [leading]
+    return [Subspace() if d <= MOST else Subspace(origin, axes.T[:MOST].copy()), leading]

@@ -16,6 +16,7 @@ from kmlearn.distances import squared_distances, two_nearest
 
 HANDFUL = 5  # fewer rows than this are outliers, unless every mode is about as small
 HEAVY = 0.02  # a mode with this share of the weight is large, even if it is one repeated row
+LEAST_GAIN = 0.12  # the halves of a uniform cloud gain 0, and a little more once it is trimmed
 MINOR = 0.15  # a cluster under this fraction of its neighbour may be that neighbour's tail
 RIVALS = 2  # the nearest mode may be a tight cluster's, and the next that of the row's own
 LEVELS = 5  # a feature with fewer values holds categories, and not rounded numbers
@@ -27,7 +28,7 @@ CELLS = 8  # the line between two peaks is cut into this many, and a valley span
 class Side:
     """One cluster of a pair, on the line from its own mode, at 0, to the other, at 1.
 
-    `spread` is the mean squared distance from the mode, for each feature.
+    `spread` is the variance about the mode in one feature, of the rows within half of the gap.
     """
 
     places: Floats
@@ -48,27 +49,27 @@ def side_of(X: Floats, weights: Floats, mode: Floats, other: Floats) -> Side:
     gap = np.linalg.norm(other - mode)
     offsets = (X - mode) / gap
     squares = rounded(np.einsum("ij,ij->i", offsets, offsets))
-    near = (squares < 1) | (squares == squares.min())
+    near = squares <= max(1, squares.min())
+    core = squares <= max(1 / 4, squares.min())
     places = np.einsum("ij,j->i", offsets[near], (other - mode) / gap)
-    spread = np.average(squares[near], weights=weights[near]) / X.shape[1]
+    spread = np.average(squares[core], weights=weights[core]) / X.shape[1]
     return Side(places, weights[near], float(spread))
 
 
 def two_gaussians_fit_better(a: Side, b: Side, step: float) -> bool:
-    """Whether BIC prefers a Gaussian for each side to one for both.
+    """Whether BIC prefers a Gaussian for each side, of equal variance, to one for both.
 
-    With m rows of variance σ², and sides with the shares π_j and the variances σ_j², that is
-    m (ln σ² − Σ π_j ln(σ_j² / π_j²)) > 3 ln m. Rounding to `step` hides a variance step² / 12.
+    With m rows of variance σ², and sides with the shares π_j and the pooled variance v, that is
+    ln(σ² / v) + 2 Σ π_j ln π_j > 3 ln(m) / m, for a mean, a share and the place of the cut.
     """
     shares = np.array([a.weights.sum(), b.weights.sum()])
     shares /= shares.sum()
     means, variances = np.transpose([a.moments(), b.moments()])
-    variances += max(step**2 / 12, np.finfo(float).eps)
-    # The law of total variance. The two means are 1 − Σ means apart.
-    total = shares @ variances + shares.prod() * (1 - means.sum()) ** 2
-    gain = np.log(total) - shares @ np.log(variances) + 2 * shares @ np.log(shares)
+    within = shares @ variances + step**2 / 12  # rounding to a step hides that much variance
+    between = shares.prod() * (1 - means.sum()) ** 2  # the means are 1 − Σ means apart
+    gain = np.log1p(between / within) + 2 * shares @ np.log(shares)
     m = len(a.places) + len(b.places)
-    return bool(m * gain > 3 * np.log(m))
+    return bool(gain > max(3 * np.log(m) / m, LEAST_GAIN))
 
 
 def weight_below(edges: Floats, a: Side, b: Side, step: float) -> Floats:
@@ -84,7 +85,6 @@ def has_valley(a: Side, b: Side, step: float) -> bool:
     Let the peak and the interval hold c_1 and c_2 rows, where one density for both would give
     e_1 and e_2. BIC prefers a density for each if 2 Σ c_j ln(c_j / e_j) > ln m.
     """
-    step = max(step, 2.0**-30)  # so that a peak of one repeated row has a width
     radii = np.minimum(PEAK * np.sqrt(np.array([a.spread, b.spread]) + step**2 / 12), 1 / 3)
     edges = np.r_[-radii[0], np.linspace(radii[0], 1 - radii[1], CELLS + 1), 1 + radii[1]]
     below = weight_below(edges, a, b, step)
@@ -111,6 +111,7 @@ def are_apart(a: Side, b: Side, step: float, resolution: float) -> bool:
 
     Two Gaussians also fit a skewed cloud better than one does, so a minor side needs a valley.
     """
+    step = max(step, 2.0**-30)  # so that even one repeated row has a width
     if not two_gaussians_fit_better(a, b, max(step, resolution)):
         return False
     return not is_minor(a, b) or has_valley(a, b, step)
@@ -130,13 +131,13 @@ def rounding_steps(X: Floats) -> Floats:
 def large_modes(mode_of: Ints, weights: Floats) -> Ints:
     """Return the modes that enough rows reach, heaviest first. There is at least one.
 
-    Enough is a handful of distinct rows, or √(the most that reach any mode), but two or more.
+    Enough is a handful of distinct rows, or more than √(the most that reach any mode).
 
-    >>> large_modes(np.repeat([0, 1, 2], [3, 9, 2]), np.ones(14))
+    >>> large_modes(np.repeat([0, 1, 2], [3, 5, 2]), np.ones(10))
     array([1, 0])
     """
     n_rows, sizes = np.bincount(mode_of), rounded(np.bincount(mode_of, weights).astype(float))
-    large = n_rows >= np.clip(np.sqrt(n_rows.max()), 2, HANDFUL)
+    large = (n_rows >= HANDFUL) | (n_rows**2 > n_rows.max())
     large |= sizes > rounded(max(HANDFUL, HEAVY * weights.sum()))
     order = np.argsort(-sizes, kind="stable")
     return order[large[order]] if large.any() else order[:1]
@@ -170,12 +171,12 @@ class Modes:
         return np.unique(self.owner)
 
     @property
-    def share(self) -> float:
-        """The share of the weight that climbed to a kept mode by itself."""
-        return float(np.average(self.owner[self.mode_of] == self.mode_of, weights=self.weights))
+    def reached(self) -> np.ndarray:
+        """Whether each row climbed to a kept mode by itself."""
+        return np.asarray(self.owner[self.mode_of] == self.mode_of)
 
     def join_spurious(self) -> None:
-        """Join each large mode, lightest first, to a near heavier one that it is not apart from."""
+        """Join each large mode, lightest first, to a near heavier one unless they are apart."""
         for rank in range(len(self.large) - 1, 0, -1):
             mode, heavier = self.large[rank], self.large[:rank]
             gaps = rounded(squared_distances(self.places[heavier], self.places[[mode]])[:, 0])
