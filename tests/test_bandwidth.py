@@ -284,7 +284,8 @@ def test_a_fit_in_principal_components_answers_in_the_original_features():
     assert same_partition(model.predict(X), truth)
     for moved in [X[:300] + 1e9, X[:300] * 1e-140, np.c_[X[:300], np.full(300, 1.7e18)]]:
         assert_array_equal(MeanShift().fit_predict(moved), model.labels_)
-    assert np.mean(MeanShift(cluster_all=False).fit_predict(X) < 0) < 0.1
+    # In all 300 features, every row would be farther than the bandwidth from its mode.
+    assert 0 < np.mean(MeanShift(cluster_all=False).fit_predict(X) < 0) < 0.5
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,8 @@ def best_bandwidth(X: Floats, weights: Floats, kernel: str) -> tuple[float, floa
 
     The best score itself is usually at the plateau's wide end, where clusters nearly merge.
     """
-    trials, top = [], 0.0
+    trials: list[tuple[float, int, float]] = []
+    top = 0.0
     for h in candidates(X, kernel)[::-1]:
         modes = trial_modes(X, weights, h, kernel)
         if trials and modes.reached.mean() < LEAST_SHARE:

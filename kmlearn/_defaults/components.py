@@ -63,7 +63,7 @@ def subspaces(X: Floats) -> list[Subspace]:
     If clusters differ in over half of the directions, the median is no measure of the noise.
     So the first is the widest space that mean shift can use, unless that is under half.
     """
-    n, d = len(X), np.count_nonzero(np.ptp(X, axis=0))
+    n, d = len(X), int(np.count_nonzero(np.ptp(X, axis=0)))
     if d <= FEW:
         return [Subspace()]
     origin = np.median(X, axis=0)
