@@ -219,11 +219,7 @@ class MeanShift(Clusterer):
         """Cluster the rows of `X`, each counted `sample_weight` times. `y` is ignored."""
         points, all_weights, *live = self._check_fit(X, sample_weight)
         self._check_options()
-        rows, weights, row_of = merge_repeats(*live)
-        space, h = self._space_and_bandwidth(rows, weights)
-        if space.axes is not None:
-            rows, weights, merged = merge_repeats(space.project(rows), weights)
-            row_of = merged[row_of]
+        space, h, rows, weights, row_of = self._prepare(*live)
 
         landscape = _Landscape(rows, weights, h, self.kernel)
         seeds = self._place_seeds(landscape, rows, weights)
@@ -258,10 +254,16 @@ class MeanShift(Clusterer):
         if self.min_cluster_size is not None:
             check_number(self.min_cluster_size, "min_cluster_size", at_least=1)
 
-    def _space_and_bandwidth(self, rows: Floats, weights: Floats) -> tuple[Subspace, float]:
-        if self.bandwidth is None:
-            return choose_space_and_bandwidth(rows, weights, self.kernel)
-        return Subspace(), check_bandwidth(self.bandwidth)
+    def _prepare(self, X: Floats, w: Floats) -> tuple[Subspace, float, Floats, Floats, Ints]:
+        """Return the space, the bandwidth, and `merge_repeats` of the rows in that space."""
+        rows, weights, row_of = merge_repeats(X, w)
+        if self.bandwidth is not None:
+            return Subspace(), check_bandwidth(self.bandwidth), rows, weights, row_of
+        space, h = choose_space_and_bandwidth(rows, weights, self.kernel)
+        if space.axes is not None:
+            rows, weights, merged = merge_repeats(space.project(rows), weights)
+            row_of = merged[row_of]
+        return space, h, rows, weights, row_of
 
     def _place_seeds(self, landscape: _Landscape, rows: Floats, weights: Floats) -> _Seeds:
         if self.bin_seeding:

@@ -40,6 +40,10 @@ class Side:
         mean = np.average(self.places, weights=self.weights)
         return float(mean), float(np.average((self.places - mean) ** 2, weights=self.weights))
 
+    def peak_radius(self, step: float) -> float:
+        """Return how far the peak extends. A third of the line is always left for a valley."""
+        return float(min(PEAK * np.sqrt(self.spread + step**2 / 12), 1 / 3))
+
 
 def side_of(X: Floats, weights: Floats, mode: Floats, other: Floats) -> Side:
     """Project rows on the line: t = (x − mode)·(other − mode) / ‖other − mode‖².
@@ -85,7 +89,7 @@ def has_valley(a: Side, b: Side, step: float) -> bool:
     Let the peak and the interval hold c_1 and c_2 rows, where one density for both would give
     e_1 and e_2. BIC prefers a density for each if 2 Σ c_j ln(c_j / e_j) > ln m.
     """
-    radii = np.minimum(PEAK * np.sqrt(np.array([a.spread, b.spread]) + step**2 / 12), 1 / 3)
+    radii = np.array([a.peak_radius(step), b.peak_radius(step)])
     edges = np.r_[-radii[0], np.linspace(radii[0], 1 - radii[1], CELLS + 1), 1 + radii[1]]
     below = weight_below(edges, a, b, step)
     peaks = np.diff(below)[[0, -1]]
