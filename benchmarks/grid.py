@@ -115,11 +115,11 @@ def judge(X: np.ndarray, truth: np.ndarray, outcome: Outcome) -> Outcome:
     }
 
 
-def fair_draw(kind: str, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Draw a data set. At 8σ, draw again until `KMeans` can find its clusters."""
+def fair_draw(kind: str, rng: np.random.Generator, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Draw a data set. At 8σ, draw again until `KMeans` with this seed finds its clusters."""
     for _ in range(100):
         X, truth = KINDS[kind](rng)
-        kmeans = km.KMeans(truth.max() + 1, random_state=0)
+        kmeans = km.KMeans(truth.max() + 1, random_state=seed)
         if kind not in APART or score(truth, kmeans.fit_predict(X)) > FAIR:
             return X, truth
     raise RuntimeError(f"KMeans never finds the clusters of the kind {kind!r}.")
@@ -128,7 +128,8 @@ def fair_draw(kind: str, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarr
 def trial(kind: str, methods: list[str], seed: int, draw: int) -> list[Outcome]:
     """Draw one data set, and return each method's outcome."""
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        X, truth = fair_draw(kind, np.random.default_rng([seed, draw, crc32(kind.encode())]))
+        rng = np.random.default_rng([seed, draw, crc32(kind.encode())])
+        X, truth = fair_draw(kind, rng, draw)
         k, outcomes = int(truth.max()) + 1, []
         for method in methods:
             began = time.process_time()

@@ -530,3 +530,10 @@ def test_defaults_keep_clusters_apart_among_many_outliers(seed, share):
     X, y, _ = datasets.make_mixture(400, 4, outliers=share, outlier_box=5, random_state=seed)
     labels = ISODATA(4, random_state=0).fit_predict(X)
     assert same_partition(labels[y >= 0], y[y >= 0])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_ten_rows_beside_a_thousand_on_a_line_are_a_cluster(seed):
+    truth = np.arange(1010) >= 1000
+    X = np.random.default_rng(seed).normal(10 * truth)[:, None]
+    assert same_partition(ISODATA(2, random_state=seed).fit_predict(X), truth)

@@ -17,15 +17,10 @@ from kmlearn.distances import squared_distances, squared_errors
 from kmlearn.isodata.moves import spreads
 
 FEW_ROWS = 5  # fewer rows than this make a cluster only in a tiny table
-SLACKS = (
-    0.05,
-    0.3,
-)  # tight thresholds lead closest to the reference, and loose ones rarely cycle
+SLACKS = (0.05, 0.3)  # tight thresholds lead closest to the reference; loose ones rarely cycle
 _SEPARATED = 3.5  # just above uniform pieces, √12 = 3.46; the halves of a Gaussian have 2.65
 _CLEAR = 5.0  # so far above those that it is believed of a few rows, or against the ranking
-_CHANCE_ROWS = (
-    8  # ten rows on a line then need a separation of nearly 8, which chance rarely gives
-)
+_CHANCE_ROWS = 8  # ten rows on a line then need D near 8, which chance rarely gives
 _HALVES = 1.6  # the halves of a Gaussian are 2√(2/π) standard deviations apart
 _RANKED = 2  # ranked fits to try; each costs up to two runs, and the first mostly serves
 _SILHOUETTE_ROWS = 2000  # its time grows as the square of the rows

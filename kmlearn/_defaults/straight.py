@@ -15,9 +15,7 @@ from kmlearn.distances import squared_distances
 
 _CLEAR_GAIN = 0.01  # in the normalised cut; a narrow kernel rates many partitions near 0
 _MARGIN = 1 / 3  # the margin of a boundary begins this far along the way to the other cluster
-_FEW = (
-    0.08  # of a cluster in the margin; half of a uniform bar has 1/6, a Gaussian 8σ off 0.004
-)
+_FEW = 0.08  # of a cluster in the margin: half of a uniform bar has 1/6, a blob 8σ off 0.004
 
 
 def shares_beyond(X: Floats, weights: Floats, labels: Ints, way: float) -> Floats:

@@ -36,9 +36,7 @@ from kmlearn.refine import improve
 from kmlearn.seeding import Init, check_init, initial_centers
 from kmlearn.selection.fits import path_steps
 
-_PATIENCE = (
-    8  # failed swaps that end the search for the initial centres, which the moves revise
-)
+_PATIENCE = 8  # failed swaps that end the search for the initial centres
 
 
 class _Run(NamedTuple):

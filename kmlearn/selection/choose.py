@@ -21,7 +21,7 @@ from kmlearn.selection.gap import check_gap_options, measure_gap
 
 NAMES = {"calinski_harabasz": "Calinski–Harabasz"}  # where a criterion's key is not its name
 _FITS_EXAMINED = 3  # of the best ranked, for valleys
-_CLEARLY_LOWER = 0.8  # cutting up one round cluster lowers its silhouette by far more
+_CLEARLY_LOWER = 0.9  # cutting up a round cluster lowers the silhouette by more
 _LINE_WIDTH = 80
 
 
