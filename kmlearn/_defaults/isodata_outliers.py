@@ -28,6 +28,7 @@ from kmlearn.seeding import kmeans_plusplus
 
 _FAR = 4  # times the median distance: 4.7σ for a Gaussian in the plane
 _ISOLATED = 5  # of its own deviations from other centres; a piece of uniform noise is 3.46
+_NEARLY_ALL = 0.9  # of the rows
 _AS_COMPACT = 3  # times the variance: five rows of one Gaussian seldom have more
 _WIDTHS = 3  # of its widths from other centres; a streak is longer than it is far
 _DIFFUSE_ROWS = 20  # uniform noise leaves smaller groups isolated by chance
@@ -88,15 +89,16 @@ def isolated(fit: Iterate, fence: float, guess: int, rounding: Floats) -> NDArra
 
     Each deviation is taken toward that centre. A few rows of noise, or a streak, can pass that
     test. So the cluster must also be compact, with a root mean square radius within `fence`
-    or about that of the largest cluster. Or else it must have min(20, n / 4G) rows, and be 3 of
-    its widths from every other centre.
+    or about that of a cluster that has nearly all the rows. Or else it must have min(20, n / 4G)
+    rows, and be 3 of its widths from every other centre.
     """
     gaps, variances = rounded(squared_gaps(fit)), spreads(fit.X, fit.labels, fit.centers) ** 2
     apart = (rounded(_ISOLATED**2 * line_variances(fit, rounding)) <= gaps).all(axis=1)
     sizes = np.bincount(fit.labels)
-    # The largest may be several clusters in a row, so go by its narrowest feature.
-    usual = variances[sizes.argmax()].min() * variances.shape[1]
-    compact = variances.sum(axis=1) <= max(fence**2, _AS_COMPACT * usual)
+    squared_radii = variances.sum(axis=1)
+    compact = squared_radii <= fence**2
+    if sizes.max() > _NEARLY_ALL * len(fit.X):  # cut into 2G places, it gives too low a fence
+        compact |= squared_radii <= _AS_COMPACT * squared_radii[sizes.argmax()]
     large = sizes >= min(_DIFFUSE_ROWS, len(fit.X) / (4 * guess))
     narrow = rounded(_WIDTHS**2 * variances.max(axis=1)) <= gaps.min(axis=1)
     return np.asarray(apart & (compact | (large & narrow)))
