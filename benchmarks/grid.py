@@ -1,6 +1,6 @@
 """The grid of trials: every default on every kind of data, judged by its worst rows.
 
-    python benchmarks/grid.py [--methods NAME ...] [--kinds NAME ...] [--draws 10] [--seed 0]
+    python benchmarks/grid.py [--methods NAME ...] [--kinds NAME ...] [--draws 10] [--seed 100]
 
 The kinds are in `kinds.py`. A score is the adjusted Rand index of the rows that are not
 outliers, with each row that is labelled noise as a cluster of its own. Where the clusters are
@@ -212,7 +212,7 @@ def main() -> None:
         "--kinds", nargs="+", choices=KINDS, default=list(KINDS), metavar="KIND"
     )
     parser.add_argument("--draws", type=int, default=10, help="data sets of each kind")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=100)
     parser.add_argument(
         "--jobs", type=int, default=-1, help="processes; by default, one a core"
     )
