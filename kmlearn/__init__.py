@@ -8,8 +8,8 @@ form (`_fast`), and stores the result.
 Chapter  Taught in                            Used through
 =======  ===================================  ==================================
 1, 2     lloyd, exact, mixture                KMeans
-3        seeding, refine                      KMeans
-4        metrics, selection                   choose_k, gap_statistic
+3        seeding, refine, hartigan            KMeans
+4        metrics, separation, selection       choose_k, gap_statistic
 5        overcluster, noise                   RobustKMeans
 6        gram, kernel_lloyd                   KernelKMeans
 7        isodata.moves, isodata.steps         ISODATA
@@ -39,7 +39,7 @@ from kmlearn.selection import choose_k, gap_statistic
 from kmlearn.variants.constrained import ConstrainedKMeans
 from kmlearn.variants.spherical import SphericalKMeans
 
-__version__ = "0.3.1"
+__version__ = "0.4.0"
 
 __all__ = [
     "ISODATA",
