@@ -167,8 +167,8 @@ def count_peaks(valleys: Valleys, n_rows: int, *, deep: bool = False) -> int:
     """Count the groups of clusters that have a valley all round them.
 
     A cluster leads to its neighbour, unless the valley is significant and, if it must be
-    `deep`, also clearly under a third of the peak. A group leads nowhere else. So
-    a tail or a few outliers, which lead to a denser cluster, make no group and join none.
+    `deep`, also clearly under a third of the peak. A group leads nowhere else. So a tail or a
+    few outliers, which lead to a denser cluster, make no group and join none.
 
     >>> X = np.r_[0:10, 30:40, 100][:, None].astype(float)
     >>> count_peaks(find_valleys(X, np.arange(21) // 10), n_rows=21)

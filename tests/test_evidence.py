@@ -5,6 +5,8 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.preprocessing import scale
 
@@ -12,7 +14,7 @@ from kmlearn import choose_k, gap_statistic
 from kmlearn._defaults.references import copula_references
 from kmlearn.datasets import make_grid, make_mixture
 from kmlearn.tables import Preparer
-from tests.helpers import column
+from tests.helpers import column, problems
 
 
 def correlated(rng, shape):
@@ -114,6 +116,15 @@ def test_many_small_clusters_on_a_grid_are_counted():
     """Each column alone shows these, so a copula reference has them too."""
     X = make_grid(12, 12, 10, separation=8, random_state=0).X
     assert choose_k(X, [1, *range(140, 149)], n_references=2, random_state=0).k == 144
+
+
+@settings(max_examples=40)
+@given(problems().filter(lambda problem: len(problem[0]) > 2), st.sampled_from([-400, 400]))
+def test_any_small_table_gets_the_same_verdict_in_any_unit(problem, power):
+    X = np.c_[problem[0], np.full(len(problem[0]), 7)]
+    ours, scaled = (choose_k(X * u, n_references=2, random_state=0) for u in (1, 2.0**power))
+    assert ours.verdict == scaled.verdict
+    assert 1 <= ours.peaks.apart <= ours.peaks.seen <= ours.k
 
 
 def test_a_copula_reference_keeps_the_values_the_correlations_and_the_categories():
