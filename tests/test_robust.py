@@ -27,7 +27,7 @@ def flagged(X, k, seed=0):
 
 @pytest.fixture(scope="module")
 def varied():
-    """The first four mixtures of `benchmarks/robust_bench.py varied`, and their fits."""
+    """Four mixtures with outliers, two well separated and two that touch, and their fits."""
     rng, fits = np.random.default_rng(0), []
     for run in range(4):
         X, _, truth = make_mixture(

@@ -1,4 +1,4 @@
-"""Equal rows, and rows that share a cell of a grid. These helpers check nothing."""
+"""Equal rows, and rows that lie on a grid or share its cells. These helpers check nothing."""
 
 import numpy as np
 import pandas as pd
@@ -54,6 +54,16 @@ def find_rows(X: Floats, table: Floats) -> Ints:
     known, wanted = (np.ascontiguousarray(rows).view(record).ravel() for rows in (table, X))
     places = np.minimum(known.searchsorted(wanted), len(table) - 1)
     return np.where((table[places] == X).all(axis=1), places, -1)
+
+
+def feature_steps(X: Floats) -> Floats:
+    """Return each feature's least gap between values: 1 for counts, and near 0 for lengths.
+
+    >>> feature_steps(np.array([[0.0, 7.0], [2.0, 7.0], [2.0, 7.0], [6.0, 7.0]]))
+    array([2., 0.])
+    """
+    gaps = np.diff(np.sort(X, axis=0), axis=0)
+    return np.where(gaps.any(axis=0), gaps.min(axis=0, where=gaps > 0, initial=np.inf), 0)
 
 
 def snap(X: Floats, anchor: Floats, side: float) -> Floats:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from kmlearn._core.rows import feature_steps
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints
 from kmlearn._defaults.references import principal_spreads
@@ -18,17 +19,6 @@ from kmlearn.distances import nearest_center
 from kmlearn.metrics import bends, silhouettes, sums_of_squares
 
 _ENOUGH_ROWS = 300  # to tell one dimension from two
-
-
-def rounding_variance(X: Floats) -> float:
-    """Return Σ s²/12, the variance that is lost by rounding each column to its step s.
-
-    >>> rounding_variance(np.array([[0.0, 7], [6, 7], [6, 7], [18, 7]]))
-    3.0
-    """
-    jumps = np.diff(np.sort(X, axis=0), axis=0)
-    steps = jumps.min(axis=0, where=jumps > 0, initial=np.inf)
-    return float(np.sum(steps[np.isfinite(steps)] ** 2) / 12)
 
 
 def effective_dimension(fit: Iterate) -> float:
@@ -49,7 +39,8 @@ def discounted_index(X: Floats, fits: Sequence[Iterate], total: float) -> Floats
     n, d = len(fits[0].X), effective_dimension(fits[len(fits) // 2])
     K, W = np.transpose([(len(fit.centers), fit.objective) for fit in fits])
     # A cluster for each value of a discrete column gives W = 0, so put back what rounding hid.
-    index = (total - W) / (W + n * rounding_variance(X)) * (n - K) / (K - 1)
+    hidden = np.sum(feature_steps(X) ** 2) / 12  # the variance within a step s is s²/12
+    index = (total - W) / (W + n * hidden) * (n - K) / (K - 1)
     # In one cloud W falls as K^(−2/d), so below d = 2 the index rises as K^(2/d − 1).
     index /= K ** max(0, 2 / d - 1)
     # W also falls faster as K nears n, since k-means can pick out the closest pairs.

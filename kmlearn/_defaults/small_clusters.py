@@ -2,7 +2,7 @@
 
 Halving a cluster of n rows saves about 2nσ²/π, and a group of m rows costs at most mδ² as
 noise. So J_δ gives up a small cluster however far away it is, and a wide one too. The tests
-here use `separation`, which does not depend on the clusters' sizes.
+here use `deviations_apart`, which does not depend on the clusters' sizes.
 """
 
 from collections.abc import Iterator
@@ -12,8 +12,10 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import gammainc
 
+from kmlearn._core.rows import feature_steps
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints
+from kmlearn._defaults.groups import Group, deviations_apart
 from kmlearn._defaults.noise_radius import (
     cluster_radii,
     common_radius,
@@ -21,7 +23,6 @@ from kmlearn._defaults.noise_radius import (
     small_sample_factor,
     uniform_rows,
 )
-from kmlearn._defaults.separation import Group, feature_steps, separation
 from kmlearn.accelerated import run_lloyd
 from kmlearn.distances import squared_distances_to
 from kmlearn.noise import assign_within
@@ -115,7 +116,7 @@ def spare_centers(found: Survey, n_clusters: int) -> dict[int, float]:
         other = nearest_cluster(found, cluster)
         # A separation from n rows has a relative error of about 1/√n.
         error = 1 / np.sqrt(cluster.size + found.clusters[other].size)
-        apart = separation(cluster, found.clusters[other], found.steps) / (1 + error)
+        apart = deviations_apart(cluster, found.clusters[other], found.steps) / (1 + error)
         pairs.append((apart, j, other))
     for apart, j, other in sorted(pairs):
         if apart < _ONE_CLUSTER and other not in spare:
@@ -150,7 +151,7 @@ def parts(found: Survey, group: Group) -> list[Group]:
     if min(a.size, b.size) < least_size(0):
         return [group]
     needed = _APART * small_sample_factor(group.size - 2)
-    return [a, b] if separation(a, b, found.steps) > needed else [group]
+    return [a, b] if deviations_apart(a, b, found.steps) > needed else [group]
 
 
 def is_streak(found: Survey, group: Group) -> bool:
@@ -181,7 +182,7 @@ def is_dense(found: Survey, group: Group, scattered: float) -> bool:
 def stands_apart(found: Survey, group: Group) -> bool:
     """Return whether the group is apart from the nearest cluster, and no streak."""
     rest = found.clusters[nearest_cluster(found, group)].without(group)
-    if not rest.size or separation(group, rest, found.steps) <= _APART:
+    if not rest.size or deviations_apart(group, rest, found.steps) <= _APART:
         return False
     return group.size >= least_size(0) and not is_streak(found, group)
 
@@ -231,7 +232,7 @@ def groups_in_clusters(found: Survey) -> Iterator[Group]:
         nearest = np.argsort(rounded(squared_distances_to(points, place)), kind="stable")
         piece = found.noise.only(np.sort(outer[nearest[:_NEIGHBOURS]]))
         cluster = found.clusters[nearest_cluster(found, piece)]
-        if separation(piece, cluster, found.steps) > _HALVES:
+        if deviations_apart(piece, cluster, found.steps) > _HALVES:
             yield from (g for g in parts(found, grow(found, piece)) if stands_apart(found, g))
 
 

@@ -1,4 +1,9 @@
-"""Defaults, chapter 5: how many standard deviations lie between two groups of rows."""
+"""Defaults, chapter 5: how many standard deviations lie between two groups of rows.
+
+`kmlearn.separation` counts rows to find a valley, so it needs five or more on each side, and
+can say only whether there is one. `RobustKMeans` must judge groups of two, and rank its pairs
+of clusters, so it measures a distance instead.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,17 +55,7 @@ class Group:
         return float(np.average(places**2, weights=self.counts[self.rows]))
 
 
-def feature_steps(X: Floats) -> Floats:
-    """Return each feature's least gap between values: 1 for counts, and near 0 for lengths.
-
-    >>> feature_steps(np.array([[0.0, 7.0], [2.0, 7.0], [2.0, 7.0], [6.0, 7.0]]))
-    array([2., 0.])
-    """
-    gaps = np.diff(np.sort(X, axis=0), axis=0)
-    return np.where(gaps.any(axis=0), gaps.min(axis=0, where=gaps > 0, initial=np.inf), 0)
-
-
-def separation(a: Group, b: Group, steps: Floats) -> float:
+def deviations_apart(a: Group, b: Group, steps: Floats) -> float:
     """Return Δ / σ: the distance between the means, over the larger spread along their line.
 
     Two corrections keep one cluster's halves from looking apart. Chance adds each mean's own
@@ -68,7 +63,8 @@ def separation(a: Group, b: Group, steps: Floats) -> float:
     stands for an interval, whose variance is h²/12.
 
     >>> both = Group(np.arange(1000.0)[:, None], np.ones(1000), np.arange(1000))
-    >>> round(separation(both.only(np.arange(500)), both.only(np.arange(500, 1000)), 1), 1)
+    >>> half = both.only(np.arange(500))
+    >>> round(deviations_apart(half, both.without(half), steps=1), 1)
     3.5
     """
     if not (gap := np.linalg.norm(a.center - b.center)):
