@@ -26,16 +26,15 @@ from kmlearn._defaults.noise_radius import (
 from kmlearn.accelerated import run_lloyd
 from kmlearn.distances import squared_distances_to
 from kmlearn.noise import assign_within
-from kmlearn.overcluster import overcluster
 
 _HALVES = 2.7  # a little more than the separation of a Gaussian's halves
 _ONE_CLUSTER = 3.6  # and than that of a uniform cluster's, which is √12
 _APART = 5  # a new cluster must be far beyond that: real classes have lumps at 4 or 5
 _STREAK = 4  # a group this many times as long as it is broad is a tail, or errors of scale
 _OUTER_SHARE = 0.1  # with many features a small cluster is within δ, but among the farthest
-_NEIGHBOURS = 8  # enough rows to show the width of a group
+_PAIR = 2  # the fewest rows that can be a cluster
+_SEED_SIZES = 8, 2  # a wide group needs several rows to show its width; a tiny one has fewer
 _FAILURES = 20  # noise rows that may grow into no cluster before the rest are given up
-_SEARCH_FENCE = 0.7  # Tukey's fence over the wider one of the labels, for a Gaussian
 _FALSE_ALARMS = 0.001  # the expected number of chance groups that pass for dense
 _MARGIN = 1.3  # a ball about a group's mean was fitted to its rows, so look somewhat farther
 _DOUBT = 4  # with this power, halves that may be clusters need a group three times as large
@@ -55,7 +54,7 @@ class Survey:
     distances : ndarray
         From every row to the nearest of those centres.
     radius : float
-        The least radius of a new group: about the search's δ.
+        The least radius of a new group: that of the narrowest cluster.
     steps : ndarray of shape (d,)
         From `feature_steps`.
     uniform : ndarray
@@ -95,7 +94,7 @@ def survey(X: Floats, counts: Floats, centers: Floats, spacing: float) -> Survey
     clusters = {int(j): data.only(data.rows[labels == j]) for j in kept}
     distances = assign_within(X, centers[kept], np.inf)[1]
     noise = data.only(data.rows[~np.isin(labels, kept)])
-    return Survey(clusters, noise, distances, _SEARCH_FENCE * radii[kept].min(), steps, uniform)
+    return Survey(clusters, noise, distances, radii[kept].min(), steps, uniform)
 
 
 def nearest_cluster(found: Survey, group: Group) -> int:
@@ -141,14 +140,14 @@ def grow(found: Survey, group: Group) -> Group:
 def parts(found: Survey, group: Group) -> list[Group]:
     """Return the halves of the group under 2-means if they are apart, or else the group."""
     points, counts = group.X[group.rows], group.counts[group.rows]
-    if group.size < 2 * least_size(0) or len(points) < 2:
+    if len(points) < 2:
         return [group]
     farthest = points[rounded(squared_distances_to(points, group.center)).argmax()]
     # With many features, a centre on a row would be nearest to that row alone.
     start = group.center + np.outer([-1, 1], farthest - group.center) / 64
     labels = run_lloyd(points, start, counts, _UPDATES).labels
     a, b = (group.only(group.rows[labels == half]) for half in (0, 1))
-    if min(a.size, b.size) < least_size(0):
+    if min(a.size, b.size) < _PAIR:
         return [group]
     needed = _APART * small_sample_factor(group.size - 2)
     return [a, b] if deviations_apart(a, b, found.steps) > needed else [group]
@@ -180,74 +179,60 @@ def is_dense(found: Survey, group: Group, scattered: float) -> bool:
 
 
 def stands_apart(found: Survey, group: Group) -> bool:
-    """Return whether the group is apart from the nearest cluster, and no streak."""
+    """Return whether the group is apart from the rest of the nearest cluster."""
     rest = found.clusters[nearest_cluster(found, group)].without(group)
-    if not rest.size or deviations_apart(group, rest, found.steps) <= _APART:
+    if group.size < _PAIR or not rest.size:
         return False
-    return group.size >= least_size(0) and not is_streak(found, group)
+    return deviations_apart(group, rest, found.steps) > _APART
 
 
-def neighbourhoods(noise: Group) -> Ints:
+def neighbourhoods(pool: Group) -> Ints:
     """Return each row's nearest rows, itself first, in order of falling density."""
-    if not noise.size:
-        return np.empty((0, 1), np.intp)
-    points = noise.X[noise.rows]
-    ranks = range(1, min(_NEIGHBOURS, len(points)) + 1)
+    points = pool.X[pool.rows]
+    ranks = range(1, min(max(_SEED_SIZES), len(points)) + 1)
     reaches, nearest = KDTree(points).query(points, ranks)
     densest_first = np.argsort(rounded(reaches.mean(axis=1)), kind="stable")
-    rows: Ints = noise.rows[nearest[densest_first]]
+    rows: Ints = pool.rows[nearest[densest_first]]
     return rows
 
 
-def groups_in_noise(found: Survey) -> Iterator[Group]:
-    """Grow the noise rows into groups, and yield those that stand apart."""
-    seen, failures = np.zeros(len(found.distances), bool), 0
-    for rows in neighbourhoods(found.noise):
-        # A wide group needs several rows to show its width. A tiny one has fewer.
-        for count in (_NEIGHBOURS, 3, 1):
-            if seen[rows[0]]:
-                break
-            group = grow(found, found.noise.only(np.sort(rows[:count])))
-            for part in parts(found, group):
-                if stands_apart(found, part):
-                    seen[part.rows] = True
-                    yield part
-                elif is_streak(found, part):  # a short piece of it would pass for a cluster
-                    seen[part.rows] = True
-        if not seen[rows[0]]:
-            seen[group.rows], failures = True, failures + 1
-        if failures == _FAILURES:
-            return
+def groups_from(found: Survey, pool: Group) -> Iterator[Group]:
+    """Grow groups from the densest rows of the pool, and yield those that stand apart."""
+    seen, failures = np.zeros(len(pool.X), bool), 0
+    for rows in neighbourhoods(pool) if pool.size else []:
+        if seen[rows[0]] or failures == _FAILURES:
+            continue
+        grown = [grow(found, pool.only(np.sort(rows[:size]))) for size in _SEED_SIZES]
+        apart = [p for group in grown for p in parts(found, group) if stands_apart(found, p)]
+        for group in [*apart, grown[-1]]:
+            seen[group.rows] = True
+        failures += not apart
+        yield from apart
 
 
-def groups_in_clusters(found: Survey) -> Iterator[Group]:
-    """Yield the groups that stand apart, among the clusters' halves and their outer rows."""
-    for cluster in found.clusters.values():
-        yield from parts(found, cluster)[1:]
+def candidates(found: Survey) -> Iterator[Group]:
+    """Yield the groups that stand apart: in the noise, the outer rows, or half a cluster."""
+    yield from groups_from(found, found.noise)
     members = np.concatenate([cluster.rows for cluster in found.clusters.values()])
     distances = found.distances[members]
-    outer = np.sort(members[distances >= np.quantile(distances, 1 - _OUTER_SHARE)])
-    points = found.noise.X[outer]
-    for place in overcluster(points, 1, random_state=0).sub_centers:
-        nearest = np.argsort(rounded(squared_distances_to(points, place)), kind="stable")
-        piece = found.noise.only(np.sort(outer[nearest[:_NEIGHBOURS]]))
-        cluster = found.clusters[nearest_cluster(found, piece)]
-        if deviations_apart(piece, cluster, found.steps) > _HALVES:
-            yield from (g for g in parts(found, grow(found, piece)) if stands_apart(found, g))
+    outer = members[distances >= np.quantile(distances, 1 - _OUTER_SHARE)]
+    yield from groups_from(found, found.noise.only(outer))
+    for cluster in found.clusters.values():
+        yield from parts(found, cluster)[1:]
 
 
 def new_clusters(found: Survey) -> tuple[list[Group], float]:
-    """Return disjoint, dense groups, the largest first, and the number of scattered rows."""
+    """Return the disjoint candidates that are not chance clumps or streaks, largest first."""
     groups, taken = [], np.zeros(len(found.distances), bool)
-    candidates = [*groups_in_noise(found), *groups_in_clusters(found)]
-    for group in sorted(candidates, key=lambda group: -group.size):
+    for group in sorted(candidates(found), key=lambda group: -group.size):
         if not taken[group.rows].any():
             groups.append(group)
             taken[group.rows] = True
     scattered = found.noise.only(found.noise.rows[~taken[found.noise.rows]]).size
     # Chance groups hide some outliers, so trust the background's estimate if it is higher.
     outliers = max(scattered, -found.noise.counts.clip(max=0).sum())
-    return [group for group in groups if is_dense(found, group, outliers)], scattered
+    dense = [group for group in groups if is_dense(found, group, outliers)]
+    return [group for group in dense if not is_streak(found, group)], least_size(scattered)
 
 
 def move_spare_centers(
@@ -262,8 +247,8 @@ def move_spare_centers(
     found = survey(X, counts, centers, spacing) if len(centers) > 1 else None
     if found is None or not (spare := spare_centers(found, len(centers))):
         return None
-    (groups, scattered), moved = new_clusters(found), centers.copy()
+    (groups, least), moved = new_clusters(found), centers.copy()
     for (j, apart), group in zip(spare.items(), groups, strict=False):
-        if group.size >= least_size(scattered) * max(apart / _HALVES, 1) ** _DOUBT:
+        if group.size >= least * max(apart / _HALVES, 1) ** _DOUBT:
             moved[j] = group.center
     return None if np.array_equal(moved, centers) else moved
