@@ -77,6 +77,13 @@ def test_clean_lognormal_rows_are_under_a_tenth_noise(d, seed):
     assert flagged(X + 20 * (np.arange(len(X)) % 3)[:, None], 3) < 0.1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_clean_wave_is_not_taken_for_a_background(seed):
+    rng = np.random.default_rng(seed)
+    t = rng.uniform(0, 4 * np.pi, 1500)
+    assert flagged(rng.normal(np.c_[t, 2 * np.sin(t)], 0.25), 2) < 0.01
+
+
 def crowds(places, widths, sizes, seed):
     truth = np.repeat(np.arange(len(sizes)), sizes)
     scatter = np.random.default_rng(seed).normal(size=(len(truth), len(places[0])))

@@ -4,8 +4,6 @@ Outliers that lie close around the clusters would raise the quartiles, so their 
 of the distances is subtracted first.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
@@ -20,6 +18,7 @@ _FINAL_FENCE = 5  # the search needs Tukey's 3, but the labels should allow for 
 _LOWER_FENCE = 4  # median + 4 (median − Q₁) holds 98% of a Gaussian in the plane
 _UNIFORM_ROWS = 2000  # these give a share to within about 0.01
 _STANDARD_ERRORS = 5  # a share of the rows under this many times 1/√n may be chance
+_EVEN = 1.5  # shells of outliers differ by less than this factor; those of a tail, by more
 _COVERAGE = 0.999  # about what the fence holds of a Gaussian
 
 
@@ -35,64 +34,43 @@ def common_radius(distances: Floats, weights: Floats, spacing: float) -> float:
     return reach(distances, weights, start=max(_MEDIANS * median, _SPACINGS * spacing))
 
 
-@dataclass(frozen=True, eq=False)
-class NetRows:
-    """The rows of the data, then any uniform rows whose negative weights cancel its outliers.
-
-    `radius` is their `common_radius`. The `inner` distance from the centres holds a tenth of
-    the uniform rows, or is a fence from the lower half of the distances if that is more. The
-    `outer` one holds three quarters. With no uniform rows, both are infinite.
-    """
-
-    points: Floats
-    weights: Floats
-    radius: float
-    inner: float = np.inf
-    outer: float = np.inf
-
-
 def uniform_rows(X: Floats) -> Floats:
     """Return rows that fill the bounding box of `X` evenly, the same at every call."""
     shape = min(2 * len(X), _UNIFORM_ROWS), X.shape[1]
     return np.random.default_rng(0).uniform(X.min(axis=0), X.max(axis=0), shape)
 
 
-def subtract_background(X: Floats, weights: Floats, centers: Floats, spacing: float) -> NetRows:
-    """Estimate the weight of the outliers that fill the bounding box evenly, and cancel it.
+def net_rows(X: Floats, weights: Floats, centers: Floats) -> tuple[Floats, Floats]:
+    """Add uniform rows whose negative weights cancel any outliers that fill the bounding box.
 
     Cut the box into four shells of equal volume, by distance from the centres. Each holds a
     quarter of those outliers, so they weigh at most four times as much as the lightest shell.
+    If the outer two shells are much heavier than that, the rows there are not such outliers.
     """
     uniform = uniform_rows(X)
     distances, expected = (assign_within(rows, centers, np.inf)[1] for rows in (X, uniform))
-    inner, *shells = np.quantile(expected, [0.1, 0.25, 0.5, 0.75])
-    background = 4 * np.bincount(np.searchsorted(shells, distances), weights, 4).min()
-    chance = _STANDARD_ERRORS / np.sqrt(len(X))
-    if not chance < background / weights.sum() < 1 - chance:
-        return NetRows(X, weights, common_radius(distances, weights, spacing))
-    net = np.r_[weights, np.full(len(uniform), -background / len(uniform))]
-    distances = np.r_[distances, expected]
-    radius = common_radius(distances, net, spacing)
-    q1, median, _ = quartiles(distances, net)
-    inner = max(inner, median + _LOWER_FENCE * (median - q1))
-    return NetRows(np.vstack([X, uniform]), net, radius, inner, shells[-1])
+    shell_of = np.searchsorted(np.quantile(expected, [0.25, 0.5, 0.75]), distances)
+    shells = np.bincount(shell_of, weights, 4)
+    background, chance = 4 * shells.min(), _STANDARD_ERRORS / np.sqrt(len(X))
+    even = shells[2:].max() < _EVEN * shells.min()
+    if not (even and chance < background / weights.sum() < 1 - chance):
+        return X, weights
+    negative = np.full(len(uniform), -background / len(uniform))
+    return np.vstack([X, uniform]), np.r_[weights, negative]
 
 
 def search_radius(X: Floats, weights: Floats, centers: Floats, spacing: float) -> float:
-    """Return the δ of the search. In a background, it is at most the inner distance.
+    """Return the δ of the search. In a background, it is at most a fence from the lower half.
 
-    Misplaced centres raise the fence, and a high fence would keep them among the outliers.
+    Misplaced centres raise Tukey's fence, which would then keep them among the outliers.
     """
-    net = subtract_background(X, weights, centers, spacing)
-    return min(net.radius, max(net.inner, _SPACINGS * spacing))
-
-
-def net_rows(
-    X: Floats, weights: Floats, centers: Floats, spacing: float
-) -> tuple[Floats, Floats]:
-    """Subtract the background, unless the clusters reach every shell and may be all of it."""
-    net = subtract_background(X, weights, centers, spacing)
-    return (net.points, net.weights) if net.radius < net.outer else (X, weights)
+    points, net = net_rows(X, weights, centers)
+    distances = assign_within(points, centers, np.inf)[1]
+    radius = common_radius(distances, net, spacing)
+    if len(points) == len(X):
+        return radius
+    q1, median, _ = quartiles(distances, net)
+    return min(radius, max(median + _LOWER_FENCE * (median - q1), _SPACINGS * spacing))
 
 
 def small_sample_factor(freedom: float) -> float:
@@ -132,7 +110,7 @@ def final_radii(X: Floats, centers: Floats, weights: Floats, spacing: float) -> 
 
     That widening stops halfway to the next centre.
     """
-    points, net = net_rows(X, weights, centers, spacing)
+    points, net = net_rows(X, weights, centers)
     radii = cluster_radii(points, centers, net, spacing)
     if len(centers) == 1:
         return radii

@@ -83,7 +83,7 @@ def least_size(noise: float) -> float:
 def survey(X: Floats, counts: Floats, centers: Floats, spacing: float) -> Survey | None:
     """Sort the rows into clusters and noise. Return None if no cluster is large enough."""
     steps, uniform = feature_steps(X), uniform_rows(X)
-    X, counts = net_rows(X, counts, centers, spacing)
+    X, counts = net_rows(X, counts, centers)
     data = Group(X, counts, np.flatnonzero(counts > 0))
     radii = cluster_radii(X, centers, counts, spacing)
     labels = assign_within(X, centers, radii)[0][data.rows]
@@ -229,9 +229,7 @@ def new_clusters(found: Survey) -> tuple[list[Group], float]:
             groups.append(group)
             taken[group.rows] = True
     scattered = found.noise.only(found.noise.rows[~taken[found.noise.rows]]).size
-    # Chance groups hide some outliers, so trust the background's estimate if it is higher.
-    outliers = max(scattered, -found.noise.counts.clip(max=0).sum())
-    dense = [group for group in groups if is_dense(found, group, outliers)]
+    dense = [group for group in groups if is_dense(found, group, scattered)]
     return [group for group in dense if not is_streak(found, group)], least_size(scattered)
 
 
