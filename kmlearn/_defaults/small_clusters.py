@@ -34,7 +34,7 @@ _STREAK = 4  # a group this many times as long as it is broad is a tail, or erro
 _OUTER_SHARE = 0.1  # with many features a small cluster is within δ, but among the farthest
 _PAIR = 2  # the fewest rows that can be a cluster
 _SEED_SIZES = 8, 2  # a wide group needs several rows to show its width; a tiny one has fewer
-_FAILURES = 20  # noise rows that may grow into no cluster before the rest are given up
+_FAILURES = 20  # seeds that may grow into no cluster before the rest are given up
 _FALSE_ALARMS = 0.001  # the expected number of chance groups that pass for dense
 _MARGIN = 1.3  # a ball about a group's mean was fitted to its rows, so look somewhat farther
 _DOUBT = 4  # with this power, halves that may be clusters need a group three times as large
@@ -77,7 +77,7 @@ def least_size(noise: float) -> float:
     >>> least_size(0), round(least_size(1000))
     (2.0, 7)
     """
-    return float(2 + np.log1p(noise) / np.log(4))
+    return float(_PAIR + np.log1p(noise) / np.log(4))
 
 
 def survey(X: Floats, counts: Floats, centers: Floats, spacing: float) -> Survey | None:
@@ -143,8 +143,8 @@ def parts(found: Survey, group: Group) -> list[Group]:
     if len(points) < 2:
         return [group]
     farthest = points[rounded(squared_distances_to(points, group.center)).argmax()]
-    # With many features, a centre on a row would be nearest to that row alone.
-    start = group.center + np.outer([-1, 1], farthest - group.center) / 64
+    # The first cut goes through the mean, across the line to the farthest row.
+    start = np.array([2 * group.center - farthest, farthest])
     labels = run_lloyd(points, start, counts, _UPDATES).labels
     a, b = (group.only(group.rows[labels == half]) for half in (0, 1))
     if min(a.size, b.size) < _PAIR:
@@ -222,7 +222,10 @@ def candidates(found: Survey) -> Iterator[Group]:
 
 
 def new_clusters(found: Survey) -> tuple[list[Group], float]:
-    """Return the disjoint candidates that are not chance clumps or streaks, largest first."""
+    """Return the disjoint candidates that are not chance clumps or streaks, largest first.
+
+    With them comes the `least_size` beside the noise that is left.
+    """
     groups, taken = [], np.zeros(len(found.distances), bool)
     for group in sorted(candidates(found), key=lambda group: -group.size):
         if not taken[group.rows].any():
