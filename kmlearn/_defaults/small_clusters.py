@@ -34,7 +34,7 @@ _STREAK = 4  # a group this many times as long as it is broad is a tail, or erro
 _OUTER_SHARE = 0.1  # with many features a small cluster is within δ, but among the farthest
 _PAIR = 2  # the fewest rows that can be a cluster
 _SEED_SIZES = 8, 2  # a wide group needs several rows to show its width; a tiny one has fewer
-_FAILURES = 20  # seeds that may grow into no cluster before the rest are given up
+_NOISE_TRIES, _OUTER_TRIES = 20, 5  # seeds that may fail: chance clumps are common in noise
 _FALSE_ALARMS = 0.001  # the expected number of chance groups that pass for dense
 _MARGIN = 1.3  # a ball about a group's mean was fitted to its rows, so look somewhat farther
 _DOUBT = 4  # with this power, halves that may be clusters need a group three times as large
@@ -196,11 +196,11 @@ def neighbourhoods(pool: Group) -> Ints:
     return rows
 
 
-def groups_from(found: Survey, pool: Group) -> Iterator[Group]:
+def groups_from(found: Survey, pool: Group, tries: int) -> Iterator[Group]:
     """Grow groups from the densest rows of the pool, and yield those that stand apart."""
     seen, failures = np.zeros(len(pool.X), bool), 0
     for rows in neighbourhoods(pool) if pool.size else []:
-        if seen[rows[0]] or failures == _FAILURES:
+        if seen[rows[0]] or failures == tries:
             continue
         grown = [grow(found, pool.only(np.sort(rows[:size]))) for size in _SEED_SIZES]
         apart = [p for group in grown for p in parts(found, group) if stands_apart(found, p)]
@@ -212,11 +212,11 @@ def groups_from(found: Survey, pool: Group) -> Iterator[Group]:
 
 def candidates(found: Survey) -> Iterator[Group]:
     """Yield the groups that stand apart: in the noise, the outer rows, or half a cluster."""
-    yield from groups_from(found, found.noise)
+    yield from groups_from(found, found.noise, _NOISE_TRIES)
     members = np.concatenate([cluster.rows for cluster in found.clusters.values()])
     distances = found.distances[members]
     outer = members[distances >= np.quantile(distances, 1 - _OUTER_SHARE)]
-    yield from groups_from(found, found.noise.only(outer))
+    yield from groups_from(found, found.noise.only(outer), _OUTER_TRIES)
     for cluster in found.clusters.values():
         yield from parts(found, cluster)[1:]
 
