@@ -27,7 +27,7 @@ def flagged(X, k, seed=0):
 
 @pytest.fixture(scope="module")
 def varied():
-    """The first four mixtures of `benchmarks/robust_bench.py varied`, and their fits."""
+    """Four mixtures with outliers, two well separated and two that touch, and their fits."""
     rng, fits = np.random.default_rng(0), []
     for run in range(4):
         X, _, truth = make_mixture(
@@ -75,6 +75,13 @@ def test_clean_lognormal_rows_are_under_a_tenth_noise(d, seed):
     assert flagged(X, 1) < 0.1
     assert flagged(X, 3) < 0.1
     assert flagged(X + 20 * (np.arange(len(X)) % 3)[:, None], 3) < 0.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_clean_wave_is_not_taken_for_a_background(seed):
+    rng = np.random.default_rng(seed)
+    t = rng.uniform(0, 4 * np.pi, 1500)
+    assert flagged(rng.normal(np.c_[t, 2 * np.sin(t)], 0.25), 2) < 0.01
 
 
 def crowds(places, widths, sizes, seed):
