@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.spatial.distance import pdist
 
+from kmlearn._core.rows import feature_steps
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints
 from kmlearn._defaults.ranking import best_first, criteria
@@ -43,8 +44,7 @@ def k_values(n_rows: int, guess: int) -> Ints:
 
 def rounding_variances(X: Floats) -> Floats:
     """Return h²/12 for each feature, where h is the least step between its values."""
-    steps = np.array([np.diff(np.unique(x)).min(initial=np.ptp(x)) for x in X.T])
-    return np.asarray(steps**2 / 12)
+    return feature_steps(X) ** 2 / 12
 
 
 def line_variances(fit: Iterate, rounding: Floats) -> Floats:

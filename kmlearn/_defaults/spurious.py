@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import rel_entr
 
+from kmlearn._core.rows import feature_steps
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints
 from kmlearn.distances import squared_distances, two_nearest
@@ -127,9 +128,8 @@ def rounding_steps(X: Floats) -> Floats:
     >>> rounding_steps(np.array([[0.0, 0], [2, 1], [4, 0], [8, 1], [10, 1]]))
     array([2., 0.])
     """
-    jumps = np.diff(np.sort(X, axis=0), axis=0)
-    steps = jumps.min(axis=0, where=jumps > 0, initial=np.inf)
-    return np.where(1 + np.count_nonzero(jumps, axis=0) >= LEVELS, steps, 0)
+    n_values = np.array([len(np.unique(column)) for column in X.T])
+    return np.where(n_values >= LEVELS, feature_steps(X), 0)
 
 
 def large_modes(mode_of: Ints, weights: Floats) -> Ints:
