@@ -89,8 +89,8 @@ def isolated(fit: Iterate, fence: float, guess: int, rounding: Floats) -> NDArra
 
     Each deviation is taken toward that centre. A few rows of noise, or a streak, can pass that
     test. So the cluster must also be compact, with a root mean square radius within `fence`
-    or about that of a cluster that has nearly all the rows. Or else it must have min(20, n / 4G)
-    rows, and be 3 of its widths from every other centre.
+    or about that of a cluster that has nearly all the rows. Or else it must have
+    min(20, n / 4G) rows, and be 3 of its widths from every other centre.
     """
     gaps, variances = rounded(squared_gaps(fit)), spreads(fit.X, fit.labels, fit.centers) ** 2
     apart = (rounded(_ISOLATED**2 * line_variances(fit, rounding)) <= gaps).all(axis=1)
