@@ -59,7 +59,7 @@ def _gaussian(n_rows: int, loadings: Floats, rng: np.random.Generator) -> Floats
 def _in_order_of(cloud: Floats, ascending: Floats) -> Floats:
     """Give each column's least value to the row where `cloud` is least, and so on."""
     dealt = np.empty_like(ascending)
-    np.put_along_axis(dealt, cloud.argsort(axis=0), ascending, axis=0)  # a cloud has no ties
+    np.put_along_axis(dealt, cloud.argsort(axis=0, kind="stable"), ascending, axis=0)
     return dealt
 
 
