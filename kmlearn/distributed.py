@@ -49,7 +49,7 @@ delayed = partial(_delayed, pure=False)
 
 _FAN_IN = 16  # results merged by one task
 _ROUNDS = 5  # of k-means||, with 2K candidates in each
-_FEWEST = 64  # in a round: with many features, D² hardly favours a cluster of 1% of the rows
+_WIDE = 32  # features; more need no further candidates
 
 
 def _as_rows(X: Any) -> Any:
@@ -164,7 +164,8 @@ def _parallel_start(
     """Draw candidates by k-means||, weigh them, and cluster them with `KMeans`."""
     pool = np.empty((0, n_features))
     for rounds in count():
-        size = max(2 * n_clusters, _FEWEST) if rounds else 1
+        # The more features, the less D² favours a rare cluster, so draw more candidates.
+        size = 2 * max(n_clusters, min(n_features, _WIDE)) if rounds else 1
         step = delayed(partial(_draw, pool=pool, seed=int(rng.integers(2**63)), size=size))
         winners = _reduce(partial(_earliest, size=size), [step(*chunk) for chunk in chunks])
         pool = np.vstack([pool, np.unique(winners[:, 1:], axis=0)])

@@ -21,11 +21,13 @@ _advance: ContextVar[Callable[[], object] | None] = ContextVar("advance", defaul
 
 
 def progress(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
-    """Return `items`, with a bar if they take more than a second.
+    """Return `items`, with a bar if they take over a second and no fit has its own.
 
     >>> list(progress("ab", "Letters"))
     ['a', 'b']
     """
+    if _advance.get():
+        return items
     bar: Iterable[T] = tqdm(items, description, total, leave=False, delay=_DELAY)
     return bar
 
