@@ -8,7 +8,7 @@ form (`_fast`), and stores the result.
 Chapter  Taught in                            Used through
 =======  ===================================  ==================================
 1, 2     lloyd, exact, mixture                KMeans
-3        seeding, refine, hartigan            KMeans
+3        seeding, refine, swaps, hartigan     KMeans
 4        metrics, separation, selection       choose_k, gap_statistic
 5        overcluster, noise                   RobustKMeans
 6        gram, kernel_lloyd                   KernelKMeans

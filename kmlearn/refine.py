@@ -3,15 +3,15 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, count, islice
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kmlearn._core.base import last_state
 from kmlearn._core.blocks import team
-from kmlearn._core.means import offset_sums, weighted_mean
-from kmlearn._core.types import Floats, Ints, Seed
+from kmlearn._core.means import weighted_mean
+from kmlearn._core.types import Floats, Seed
 from kmlearn._core.validation import (
     check_centers,
     check_data,
@@ -22,22 +22,21 @@ from kmlearn._core.validation import (
 )
 from kmlearn.accelerated import MAX_ITER, Iterate, accelerated_steps, run_lloyd
 from kmlearn.distances import (
-    nearest_and_next,
     nearest_center,
     squared_errors,
 )
 from kmlearn.hartigan import HOPE, ROUNDING, move_gains, move_points, move_together
 from kmlearn.seeding import draw
+from kmlearn.swaps import WIDE, propose_cuts, propose_splits, propose_swaps, rank_centers
 
 __all__ = ["move_gains", "propose_swaps", "rank_centers", "refine_steps"]
 
 _SMALL = 20_000  # single-point moves are affordable up to this many point-centre pairs,
 _SMALL_WORK = 2**24  # and this many pairs times features
-_WIDE = 100  # from this many features, a centre on a row is nearest to little else
-_POWER_STEPS = 2  # enough to find a cluster's long axis, and few enough that trials differ
 _FAINT = 0.1  # wide clusters are faint if B, the sum of squares between them, is under this × J
 _FAINT_BUDGET = 200  # Lloyd iterations for those, whose first run is too short to go by
 _REPAIR = 0.1  # a swap that gains this × B / K has found a cluster that was missed
+_NEGLIGIBLE = 0.01  # × J / K: data without clusters offers smaller gains for ever
 _SET_UP = 5  # setting up a trial costs about this many Lloyd iterations
 _BUDGET = 2**33  # operations that any search may spend: a few tenths of a second
 
@@ -49,77 +48,11 @@ def _between(state: Iterate) -> float:
     return float(np.einsum("j,jf,jf->", mass, offsets, offsets))
 
 
-def rank_centers(state: Iterate) -> tuple[Ints, Ints, Floats]:
-    """Return the centres by rising loss, the clusters by falling error, and the errors."""
-    weights, n_clusters = state.weights, len(state.centers)
-    labels, first, second = nearest_and_next(state.X, state.centers)
-    loss = np.bincount(labels, weights * (second - first), n_clusters)
-    error = np.bincount(labels, weights * first, n_clusters)
-    costliest = np.argsort(-error, kind="stable")[: np.count_nonzero(error)]
-    return np.argsort(loss, kind="stable"), costliest, weights * first
-
-
-def propose_swaps(
-    state: Iterate, rng: np.random.Generator, failures: int = 0
-) -> Iterator[Floats]:
-    """Yield initial centres in which one, cheap to lose, has moved to a costly cluster.
-
-    The first moves the cheapest centre to the costliest cluster. Each later one draws
-    both from a longer list.
-    """
-    cheapest, costliest, errors = rank_centers(state)
-    for attempt in count(failures):
-        width = 1 + attempt // 2
-        target = rng.choice(costliest[:width])
-        source = rng.choice(cheapest[cheapest != target][:width])
-        members = np.flatnonzero(state.labels == target)
-        centers = state.centers.copy()
-        centers[source] = state.X[members[draw(errors[members], 1, rng)[0]]]
-        yield centers
-
-
-def _long_axis(state: Iterate, j: int, axis: Floats) -> Floats:
-    """Turn `axis` towards the principal axis of cluster j, by v ← Σ w (r · v) r, r = x − c."""
-    members = np.flatnonzero(state.labels == j)
-    X, weights, c = state.X[members], state.weights[members], state.centers[[j]]
-    own, shares = np.zeros_like(members), weights / weights.sum()
-    for _ in range(_POWER_STEPS):
-        # 4 r · v = ‖r + v‖² − ‖r − v‖², and distances keep sparse rows sparse.
-        along = squared_errors(X, c - axis, own) - squared_errors(X, c + axis, own)
-        if along.any():
-            axis = offset_sums(X, own, shares * (along / np.abs(along).max()), c)[0]
-    return axis
-
-
-def propose_splits(
-    state: Iterate, size: int, rng: np.random.Generator, failures: int
-) -> Iterator[Floats]:
-    """Yield initial centres in which `size` cheap ones each split a costly cluster in two.
-
-    A centre goes just beside the cluster's own, towards one of its rows. With many features a
-    row is nearly at right angles to the others, so that direction is first turned towards
-    the cluster's long axis.
-    """
-    cheapest, costliest, errors = rank_centers(state)
-    for attempt in count(failures):
-        width = 2 * size if size > 1 else 1 + attempt // 2
-        targets = rng.permutation(costliest[:width])[:size]
-        sources = rng.permutation(cheapest[~np.isin(cheapest, targets)][:width])
-        centers = state.centers.copy()
-        for source, target in zip(sources, targets, strict=False):
-            members = np.flatnonzero(state.labels == target)
-            axis = state.X[members[draw(errors[members], 1, rng)[0]]] - centers[target]
-            if len(axis) >= _WIDE:
-                axis = _long_axis(state, target, axis)
-            centers[source] = centers[target] + axis / 64
-        yield centers
-
-
 def _proposals(
     state: Iterate, size: int, rng: np.random.Generator, failures: int
 ) -> Iterator[Floats]:
     """Return the swaps to try. A centre goes on a row only alone, and in few features."""
-    if size > 1 or state.X.shape[1] >= _WIDE:
+    if size > 1 or state.X.shape[1] >= WIDE:
         return propose_splits(state, max(size, 1), rng, failures)
     return propose_swaps(state, rng, failures)
 
@@ -138,52 +71,91 @@ def _try_swap(centers: Floats, best: Iterate) -> Iterate:
     return state
 
 
-def swap_search(
-    best: Iterate, rng: np.random.Generator, patience: int | None, iterations: float
-) -> Iterator[Iterate]:
-    """Yield ever better fixed points, until `patience` swaps in a row gain next to nothing.
+class _Search:
+    """The best fixed point so far, and the Lloyd `iterations` left to improve on it."""
 
-    The search also ends after this many Lloyd `iterations`, or more if they are cheap. On
-    large data it first swaps K/8 centres at a time, and half as many after each failure.
-    With many features the first run misses many clusters, so finding one is not charged.
-    """
-    (n, d), n_clusters = best.X.shape, len(best.centers)
-    small, wide = n * n_clusters <= min(_SMALL, _SMALL_WORK / d), d >= _WIDE
-    # Then a point's pull on its own centre can outweigh the differences between the clusters.
-    faint = wide and _between(best) < _FAINT * best.objective
-    affordable = _BUDGET / (n * (n_clusters + 32) * (d + 24))
-    iterations = max(iterations, affordable, _FAINT_BUDGET if faint else 0)
-    if patience is None:
-        patience = min(100, 12 * n_clusters) if small else 20
+    def __init__(self, best: Iterate, iterations: float) -> None:
+        (n, d), n_clusters = best.X.shape, len(best.centers)
+        self.best, self.wide = best, d >= WIDE
+        self.small = n * n_clusters <= min(_SMALL, _SMALL_WORK / d)
+        # Then a point's pull on its own centre can outweigh the differences between clusters.
+        self.faint = self.wide and _between(best) < _FAINT * best.objective
+        affordable = _BUDGET / (n * (n_clusters + 32) * (d + 24))
+        self.iterations = max(iterations, affordable, _FAINT_BUDGET if self.faint else 0)
 
-    def follow_with_moves(state: Iterate, budget: float) -> Iterate:
-        if small:
+    @property
+    def goes_on(self) -> bool:
+        """Whether there is work left to spend, and anything left to gain."""
+        return self.iterations > 0 and self.best.objective > 0
+
+    def with_moves(self, state: Iterate, iterations: float) -> Iterate:
+        """Follow a run with single-point moves, where they are affordable or needed."""
+        if self.small:
             return move_points(state)
-        return move_together(state, best.objective, budget) if faint else state
+        return move_together(state, self.best.objective, iterations) if self.faint else state
 
-    if (moved := follow_with_moves(best, iterations / 4)).objective < best.objective:
-        iterations -= moved.iteration - best.iteration
-        yield (best := moved)
+    def attempt(self, start: Floats) -> float:
+        """Run from these centres, keep a better result, and return the relative fall in J.
 
-    failures, size = 0, 1 if small else n_clusters // 8
-    swaps = _proposals(best, size, rng, failures)
-    while failures < patience and iterations > 0 and best.objective > 0:
-        start = next(swaps)
-        trial = run_lloyd(best.X, start, best.weights) if small else _try_swap(start, best)
-        trial = follow_with_moves(trial, iterations)
-        gain = 1 - trial.objective / best.objective
-        if not (wide and gain * best.objective > _REPAIR * _between(trial) / n_clusters):
-            iterations -= trial.iteration + _SET_UP
-        # Data without clusters offers tiny gains for ever. They count as failures.
-        if gain > (ROUNDING if small else 0.01 / n_clusters):
-            failures = 0
-        elif size > 1:
-            swaps = _proposals(best, size := size // 2, rng, failures)
-        else:
-            failures += 1
-        if gain > ROUNDING and trial.converged:
-            yield (best := trial)
-            swaps = _proposals(best, size, rng, failures)
+        With many features the first run misses many clusters, so finding one is free.
+        """
+        best = self.best
+        trial = run_lloyd(best.X, start, best.weights) if self.small else _try_swap(start, best)
+        trial = self.with_moves(trial, self.iterations)
+        fall = best.objective - trial.objective
+        if not (self.wide and fall > _REPAIR * _between(trial) / len(start)):
+            self.iterations -= trial.iteration + _SET_UP
+        if fall > ROUNDING * best.objective and trial.converged:
+            self.best = trial
+        return fall / best.objective
+
+    def cuts(self) -> Iterator[Iterate]:
+        """Yield the results of the swaps that promise a gain, until none keeps its promise."""
+        starts = propose_cuts(self.best)
+        while self.goes_on and (start := next(starts, None)) is not None:
+            before, gain = self.best, self.attempt(start)
+            if self.best is not before:
+                yield self.best
+                if gain <= _NEGLIGIBLE / len(start):
+                    return
+                starts = propose_cuts(self.best)
+
+    def swaps(self, rng: np.random.Generator, patience: int) -> Iterator[Iterate]:
+        """Yield the results of random swaps, until `patience` in a row gain next to nothing.
+
+        On large data K/8 centres are swapped at a time, and half as many after each failure.
+        """
+        n_clusters, failures = len(self.best.centers), 0
+        size = 1 if self.small else n_clusters // 8
+        least = ROUNDING if self.small else _NEGLIGIBLE / n_clusters
+        starts = _proposals(self.best, size, rng, failures)
+        while failures < patience and self.goes_on:
+            before = self.best
+            if self.attempt(next(starts)) > least:
+                failures = 0
+            elif size > 1:
+                starts = _proposals(before, size := size // 2, rng, failures)
+            else:
+                failures += 1
+            if self.best is not before:
+                yield self.best
+                starts = _proposals(self.best, size, rng, failures)
+
+
+def swap_search(
+    start: Iterate, rng: np.random.Generator, patience: int | None, iterations: float
+) -> Iterator[Iterate]:
+    """Yield ever better fixed points, for this many Lloyd `iterations`, or more if cheap."""
+    search = _Search(start, iterations)
+    if patience is None:
+        patience = min(100, 12 * len(start.centers)) if search.small else 20
+    if (moved := search.with_moves(start, search.iterations / 4)).objective < start.objective:
+        search.best = moved
+        search.iterations -= moved.iteration - start.iteration
+        yield moved
+    if patience and not search.faint:  # a faint cluster's long axis is that of its noise
+        yield from search.cuts()
+    yield from search.swaps(rng, patience)
 
 
 def summarize(state: Iterate, size: int, rng: np.random.Generator) -> tuple[Floats, Floats]:

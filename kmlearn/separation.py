@@ -138,16 +138,48 @@ def neighboring_pairs(means: Floats) -> Ints:
     return np.argwhere(np.triu(rounded(D2) <= rounded(by_way_of_another), 1))
 
 
+def rows_around(a: int, b: int, D2: Floats, between: Floats, labels: Ints) -> Ints:
+    """Return the rows in a convex region around the segment from mean a to mean b.
+
+    Two clusters' own cells meet at a narrow neck, which would look like a valley. So a row
+    counts if it is nearer, for each mean c, to the segment's closest point to c than to c.
+    `D2` has the squared distances from the rows to the means, and `between` those among them.
+    """
+    length = between[a, b]
+    places = np.clip((between[a] - between[b] + length) / (2 * length or np.inf), 0, 1)
+
+    def nearer_than(c: Ints, rows: Ints) -> np.ndarray:
+        # At p = (1 − t) a + t b, ‖x − p‖² = (1 − t) ‖x − a‖² + t ‖x − b‖² − t (1 − t) ‖a − b‖².
+        t = places[c]
+        to_segment = (1 - t) * D2[rows, a] + t * D2[rows, b] - t * (1 - t) * length
+        return np.asarray(rounded(to_segment) <= rounded(D2[rows, c]))
+
+    rows = np.flatnonzero(nearer_than(labels, np.arange(len(D2))))  # this rules out most
+    return rows[nearer_than(np.arange(len(between)), rows[:, None]).all(axis=1)]
+
+
 def find_valleys(X: Floats, labels: Ints) -> Valleys:
     """Return the valley between each neighbouring pair of clusters.
 
     Each row first goes to its nearest mean, since spreading may have moved it over a boundary.
     """
-    means = np.array([X[labels == j].mean(axis=0) for j in np.unique(labels)])
-    labels = nearest_center(X, means)
-    clusters = [X[labels == j] for j in np.unique(labels)]
-    pairs = neighboring_pairs(np.array([rows.mean(axis=0) for rows in clusters]))
-    return {(a, b): find_valley(clusters[a], clusters[b]) for a, b in pairs.tolist()}
+
+    def means_of(labels: Ints) -> Floats:
+        return np.array([X[labels == j].mean(axis=0) for j in np.unique(labels)])
+
+    labels = np.unique(nearest_center(X, means_of(labels)), return_inverse=True)[1]
+    means = means_of(labels)
+    D2, between = squared_distances(X, means), squared_distances(means, means)
+
+    def side(a: int, b: int, rows: Ints) -> Floats:
+        nearer = rows[rounded(D2[rows, a]) < rounded(D2[rows, b])]
+        return X[nearer if len(nearer) else labels == a]
+
+    valleys = {}
+    for a, b in neighboring_pairs(means).tolist():
+        rows = rows_around(a, b, D2, between, labels)
+        valleys[a, b] = find_valley(side(a, b, rows), side(b, a, rows))
+    return valleys
 
 
 def significance_levels(valley: Valley, n_clusters: int, n_rows: int) -> Floats:

@@ -17,7 +17,7 @@ LAYERS = [
     "_core",
     "_fast distances accelerated",
     "lloyd exact mixture seeding refine overcluster noise gram kernel_lloyd fuzzy climb density"
-    " hartigan separation dissimilarities geodesic transport tallies metrics"
+    " hartigan swaps separation dissimilarities geodesic transport tallies metrics"
     " isodata.moves isodata.steps",
     "_defaults",
     "kmeans minibatch robust kernel spectral cmeans meanshift isodata selection distributed"

@@ -98,3 +98,11 @@ def test_peaks_are_counted_however_finely_they_are_cut(d, k):
 def test_a_stray_between_two_clusters_does_not_join_them():
     X = column(*range(20), 110, *range(200, 220))
     assert count_peaks(find_valleys(X, np.repeat([0, 1, 2], [20, 1, 20])), len(X)) == 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_cells_of_one_cloud_in_many_features_have_no_valleys_between_them(seed):
+    X = np.random.default_rng(seed).normal(size=(4000, 12))
+    labels = KMeans(15, "k-means++", random_state=seed).fit_predict(X)
+    valleys = find_valleys(X, labels).values()
+    assert sum(valley.p_values().max() < 0.001 for valley in valleys) == 0
