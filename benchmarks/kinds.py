@@ -115,6 +115,7 @@ APART: dict[str, Kind] = {
     "sizes 100:1": mixture(2500, 6, 3, size_ratio=100),
     "sizes 2,000 and 20": sized([2000, 20], 2),
     "sizes 2,400 and 4 × 60": sized([2400, 60, 60, 60, 60], 6),
+    "sizes 3,000 and 9 × 100": sized([3000] + [100] * 9, 10),
     "sizes 500 and 5": sized([500, 5], 3),
     "sizes 1,000 and 10, 1 feature": sized([1000, 10], 1),
     "spreads 1 to 0.1": sized([200] * 4, 3, [1, 0.5, 0.2, 0.1]),
