@@ -4,7 +4,7 @@ Every point climbs a density estimate, and each mode is a cluster.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Self
 
@@ -29,7 +29,7 @@ from kmlearn._defaults.bandwidth import (
     draw_sample,
     quantile_bandwidth,
 )
-from kmlearn._defaults.components import Subspace
+from kmlearn._defaults.components import N_ROWS, Subspace, is_group, subspaces
 from kmlearn._defaults.spurious import Modes
 from kmlearn.climb import (
     SETTLED,
@@ -219,14 +219,39 @@ class MeanShift(Clusterer):
         """Cluster the rows of `X`, each counted `sample_weight` times. `y` is ignored."""
         points, all_weights, *live = self._check_fit(X, sample_weight)
         self._check_options()
-        space, h, rows, weights, row_of = self._prepare(*live)
+        rows, weights, row_of = merge_repeats(*live)
+        if self.bandwidth is None:
+            space, h = choose_space_and_bandwidth(rows, weights, self.kernel)
+        else:
+            space, h = Subspace(), check_bandwidth(self.bandwidth)
 
+        basins, centers, labels, n_iter = self._climb(rows, weights, space, h)
+        if basins.joined and len(centers) > 1:
+            basins, centers = self._divide(rows, weights, basins, centers, labels)
+        labels = labels[row_of] if all_weights.all() else basins.label(points)
+        labels = self._drop_orphans(points, labels, centers, basins)
+        self._remember_columns(X)
+        self.cluster_centers_, self.labels_, self._basins = centers, labels, basins
+        self.bandwidth_, self.n_iter_ = h, n_iter
+        return self
+
+    def _check_options(self) -> None:
+        check_kernel(self.kernel)
+        check_choice(self.bin_seeding, "bin_seeding", [True, False])
+        check_choice(self.cluster_all, "cluster_all", [True, False])
+        if self.min_cluster_size is not None:
+            check_number(self.min_cluster_size, "min_cluster_size", at_least=1)
+
+    def _climb(
+        self, X: Floats, w: Floats, space: Subspace, h: float
+    ) -> tuple["_Basins", Floats, Ints, int]:
+        """Run mean shift in a space. Return the basins, centres, labels and number of steps."""
+        rows, weights, row_of = merge_repeats(space.project(X), w)
         landscape = _Landscape(rows, weights, h, self.kernel)
         seeds = self._place_seeds(landscape, rows, weights)
         end = _finish(climb(landscape, seeds.starts, seeds.together), self.max_iter)
         modes, mode_of = merge_ends(end.centers, end.mass, h)
         kept, label_of = self._label_modes(rows, weights, modes, mode_of[seeds.seed_of], h)
-
         basins = _Basins(
             landscape,
             binned=self.bin_seeding,
@@ -238,32 +263,35 @@ class MeanShift(Clusterer):
             joined=self.bandwidth is None and self.min_cluster_size is None,
             space=space,
         )
-        centers, labels = space.restore(modes[kept]), basins.labels[seeds.seed_of[row_of]]
-        if not all_weights.all():
-            labels = basins.label(points)
-        labels = self._drop_orphans(points, labels, centers, basins)
-        self._remember_columns(X)
-        self.cluster_centers_, self.labels_, self._basins = centers, labels, basins
-        self.bandwidth_, self.n_iter_ = h, end.iteration
-        return self
+        labels = basins.labels[seeds.seed_of[row_of]]
+        return basins, space.restore(modes[kept]), labels, end.iteration
 
-    def _check_options(self) -> None:
-        check_kernel(self.kernel)
-        check_choice(self.bin_seeding, "bin_seeding", [True, False])
-        check_choice(self.cluster_all, "cluster_all", [True, False])
-        if self.min_cluster_size is not None:
-            check_number(self.min_cluster_size, "min_cluster_size", at_least=1)
+    def _divide(
+        self, X: Floats, w: Floats, basins: "_Basins", centers: Floats, labels: Ints
+    ) -> tuple["_Basins", Floats]:
+        """Divide each cluster that is a group of clusters, and so on. This changes `labels`."""
+        label = 0
+        while label < len(centers):
+            inside = labels == label
+            if found := self._search_inside(X[inside], w[inside]):
+                inner, modes, parts = found
+                names = np.r_[label, len(centers) : len(centers) + len(modes) - 1]
+                centers = np.r_[centers, modes[1:]]
+                centers[label], labels[inside] = modes[0], names[parts]
+                basins = replace(basins, divisions=(*basins.divisions, (names, inner)))
+            else:
+                label += 1
+        return basins, centers
 
-    def _prepare(self, X: Floats, w: Floats) -> tuple[Subspace, float, Floats, Floats, Ints]:
-        """Return the space, the bandwidth, and `merge_repeats` of the rows in that space."""
-        rows, weights, row_of = merge_repeats(X, w)
-        if self.bandwidth is not None:
-            return Subspace(), check_bandwidth(self.bandwidth), rows, weights, row_of
-        space, h = choose_space_and_bandwidth(rows, weights, self.kernel)
-        if space.axes is not None:
-            rows, weights, merged = merge_repeats(space.project(rows), weights)
-            row_of = merged[row_of]
-        return space, h, rows, weights, row_of
+    def _search_inside(self, X: Floats, w: Floats) -> tuple["_Basins", Floats, Ints] | None:
+        """Cluster one cluster's rows in their own components, if they turn out to be a group."""
+        space = subspaces(X[draw_sample(w, N_ROWS)[0]], at_least=0)[-1]
+        if space.axes is None or not len(space.axes):
+            return None
+        w = w / w.mean()  # among so few rows, each weighted one would count as a heap
+        h = estimate_bandwidth(space.project(X), sample_weight=w, kernel=self.kernel)
+        basins, centers, labels, _ = self._climb(X, w, space, h)
+        return (basins, centers, labels) if is_group(X, space, centers, labels) else None
 
     def _place_seeds(self, landscape: _Landscape, rows: Floats, weights: Floats) -> _Seeds:
         if self.bin_seeding:
@@ -328,8 +356,18 @@ class _Basins:
     cover: float = 0.0  # if a sample climbed, the distance within which a seed stands for a row
     joined: bool = False  # whether every row gets a cluster, however far away it is
     space: Subspace = Subspace()  # noqa: RUF009 (it is frozen)
+    # For each cluster that was divided, in turn: its parts' labels, its own first, and basins.
+    divisions: tuple[tuple[Ints, "_Basins"], ...] = ()
 
     def label(self, X: Floats) -> Ints:
+        """Find each row's basin, and then its basin within each cluster that was divided."""
+        labels = self._look_up(X)
+        for names, inner in self.divisions:
+            if (inside := labels == names[0]).any():
+                labels[inside] = names[inner.label(X[inside])]
+        return labels
+
+    def _look_up(self, X: Floats) -> Ints:
         """Look up the rows or bins that the fit saw, and let the other rows climb."""
         X = self.space.project(X)
         if self.cover:

@@ -37,13 +37,14 @@ def draw_sample(weights: Floats, size: int = N_SAMPLES) -> tuple[Ints, Floats]:
 def candidates(X: Floats, kernel: str) -> Floats:
     """Return rising bandwidths for these distinct rows, taken from the distances between them.
 
-    The windows' radii are the distances of ranks n/10, √2 n/10, … up to the median, and twice
-    the median. Where one is much wider than the last, more are put between them.
+    The windows' radii are the distances of ranks n/10, √2 n/10, … up to the median, twice the
+    median, and a quarter of the least, at which each heap of repeats is a mode. Where one is
+    much wider than the last, more are put between them.
     """
     distances = np.sort(pdist(X)) if len(X) > 1 else np.ones(1)
     ranks = len(X) / 10 * 2 ** np.arange(0, np.log2(2.5 * len(X)), 0.5)
     ranked = np.r_[distances[0] / 4, distances]  # at rank 0 no row has a neighbour
-    radii = np.r_[ranked[ranks.astype(int)], 2 * np.median(distances)]
+    radii = np.r_[ranked[0], ranked[ranks.astype(int)], 2 * np.median(distances)]
     radii = np.unique(rounded(np.maximum(radii, NARROWEST)))
     between = []
     for narrow, wide in pairwise(radii):

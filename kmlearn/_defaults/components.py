@@ -1,7 +1,9 @@
 """The principal components in which mean shift climbs when there are many features (chapter 9).
 
 Two rows of one cluster are about σ√(2d) apart. With many features a window that holds a row's
-neighbours therefore holds the next cluster too, and no bandwidth works.
+neighbours therefore holds the next cluster too, and no bandwidth works. The leading components
+show the largest differences, which among many clusters are those between groups of clusters.
+So each cluster is searched again, in its own components.
 """
 
 from dataclasses import dataclass
@@ -10,11 +12,13 @@ import numpy as np
 
 from kmlearn._core.blocks import blocks, one_thread
 from kmlearn._core.ties import principal_axes
-from kmlearn._core.types import Floats
+from kmlearn._core.types import Floats, Ints
+from kmlearn.distances import squared_errors
 
 FEW = 20  # with up to this many features, σ√(2d) is well under a gap of 8σ
 MOST = 64  # with more than this many, it is far over
 N_ROWS = 5000  # the axes fit the noise of the rows that choose them, so those should be many
+LEFT = 0.25  # of their variance, two clusters 8σ apart leave 1/17, and a cloud's halves 1/3
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ def shorten_outliers(offsets: Floats) -> Floats:
     return np.asarray(offsets * (cap / np.maximum(lengths, cap)))
 
 
-def subspaces(X: Floats) -> list[Subspace]:
+def subspaces(X: Floats, at_least: int = 1) -> list[Subspace]:
     """Return the spaces to try for these distinct rows. The last is that above the noise.
 
     If clusters differ in over half of the directions, the median is no measure of the noise.
@@ -70,8 +74,18 @@ def subspaces(X: Floats) -> list[Subspace]:
     offsets = shorten_outliers(X - origin)
     with one_thread():
         singular_values, axes = principal_axes(offsets - offsets.mean(axis=0))
-    signal = np.clip(count_above_noise(singular_values, n, d), 1, MOST)
+    signal = np.clip(count_above_noise(singular_values, n, d), at_least, MOST)
     leading = Subspace(origin, axes.T[:signal].copy())
     if d > 2 * MOST:
         return [leading]
     return [Subspace() if d <= MOST else Subspace(origin, axes.T[:MOST].copy()), leading]
+
+
+def is_group(X: Floats, space: Subspace, centers: Floats, labels: Ints) -> bool:
+    """Whether these clusters leave little of the variance that the rows have in this space.
+
+    What they leave is at least a mean feature's variance, as one flag divides any rows exactly.
+    """
+    Z = space.project(X)
+    within = squared_errors(Z, space.project(centers), labels).mean() / Z.shape[1]
+    return bool(max(within, X.var(axis=0).mean()) < LEFT * Z.var(axis=0).mean())
