@@ -169,11 +169,13 @@ class MeanShift(Clusterer):
     Attributes
     ----------
     cluster_centers_ : ndarray of shape (K, d)
-        The modes, in falling order of the weight around them. K is 0 if all rows are noise.
+        The modes, in falling order of the weight around them. The further parts of divided
+        clusters come last. K is 0 if all rows are noise.
     labels_ : ndarray of shape (n,)
     bandwidth_ : float
+        That of the first search, over all rows.
     n_iter_ : int
-        The steps of the longest climb.
+        The steps of the longest climb at that bandwidth.
 
     Notes
     -----
@@ -184,6 +186,10 @@ class MeanShift(Clusterer):
        most 5. In a small table, more than the square root of the largest mode's rows is enough.
     2. One Gaussian fits the rows of both modes better than two do.
     3. It has under 15% of the other mode's rows, and there is no valley between them.
+
+    Where spurious modes are joined, each cluster that varies in over 20 features is also
+    searched again, in its own principal components. It is divided if the parts leave under a
+    quarter of its variance in those components.
 
     Examples
     --------
@@ -269,7 +275,7 @@ class MeanShift(Clusterer):
     def _divide(
         self, X: Floats, w: Floats, basins: "_Basins", centers: Floats, labels: Ints
     ) -> tuple["_Basins", Floats]:
-        """Divide each cluster that is a group of clusters, and so on. This changes `labels`."""
+        """Divide each group of clusters, and each part in turn. This overwrites `labels`."""
         label = 0
         while label < len(centers):
             inside = labels == label
@@ -284,11 +290,11 @@ class MeanShift(Clusterer):
         return basins, centers
 
     def _search_inside(self, X: Floats, w: Floats) -> tuple["_Basins", Floats, Ints] | None:
-        """Cluster one cluster's rows in their own components, if they turn out to be a group."""
+        """Cluster these rows in their own components. Return None unless they are a group."""
         space = subspaces(X[draw_sample(w, N_ROWS)[0]], at_least=0)[-1]
         if space.axes is None or not len(space.axes):
             return None
-        w = w / w.mean()  # among so few rows, each weighted one would count as a heap
+        w = w / w.mean()  # or else, among so few, every heavy row would be a large mode
         h = estimate_bandwidth(space.project(X), sample_weight=w, kernel=self.kernel)
         basins, centers, labels, _ = self._climb(X, w, space, h)
         return (basins, centers, labels) if is_group(X, space, centers, labels) else None
@@ -356,7 +362,7 @@ class _Basins:
     cover: float = 0.0  # if a sample climbed, the distance within which a seed stands for a row
     joined: bool = False  # whether every row gets a cluster, however far away it is
     space: Subspace = Subspace()  # noqa: RUF009 (it is frozen)
-    # For each cluster that was divided, in turn: its parts' labels, its own first, and basins.
+    # For each divided cluster: the labels of its parts, its own first, and their basins.
     divisions: tuple[tuple[Ints, "_Basins"], ...] = ()
 
     def label(self, X: Floats) -> Ints:

@@ -15,6 +15,7 @@ from kmlearn._defaults.components import count_above_noise
 from kmlearn._defaults.spurious import LEAST_GAIN, Side, two_gaussians_fit_better
 from kmlearn.datasets import load_faithful, make_grid, make_mixture
 from kmlearn.density import NARROWEST
+from kmlearn.distances import nearest_center
 from tests.helpers import column, problems, same_partition
 
 KERNELS = ["flat", "gaussian"]
@@ -249,6 +250,37 @@ def test_the_default_finds_clusters_of_any_size_number_and_width(mixture, kernel
 def test_few_rows_of_many_features_are_right_in_nine_draws_of_ten():
     draws = [make_mixture(16, 2, 100, random_state=seed) for seed in range(30)]
     assert sum(agreement(X, truth) == 1 for X, truth, _ in draws) >= 27
+
+
+@pytest.mark.parametrize(("n", "K", "d"), [(500, 50, 150), (600, 30, 500)])
+def test_many_clusters_of_many_features_are_divided_in_their_own_components(n, K, d):
+    X, truth, centers = make_mixture(n + 100, K, d, random_state=0)
+    model = MeanShift().fit(X, sample_weight=np.arange(n + 100) < n)
+    assert adjusted_rand_score(truth, model.labels_) > 0.9
+    assert set(model.labels_) == set(range(len(model.cluster_centers_)))
+    assert (
+        np.mean(nearest_center(model.cluster_centers_, centers)[model.labels_] == truth) > 0.9
+    )
+    assert_array_equal(model.predict(X[:1]), model.labels_[:1])
+    assert_array_equal(MeanShift().fit_predict(X[:n][::-1])[::-1], model.labels_[:n])
+
+
+def test_three_clusters_of_ten_rows_in_500_features_are_three():
+    assert agreement(*make_mixture(30, 3, 500, random_state=3)[:2]) == 1
+
+
+def test_neither_one_flag_nor_a_heavy_weight_divides_a_cluster_of_many_features():
+    rng, truth = np.random.default_rng(0), np.arange(600) % 5
+    flags = rng.integers(2, size=(5, 40))[truth] ^ (rng.random((600, 40)) < 0.05)
+    assert count_clusters(flags) == 5
+    assert count_clusters(make_mixture(60, 3, 30, random_state=0).X.repeat(40, axis=0)) == 3
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("K", [10, 40])
+def test_each_heap_of_repeats_is_a_cluster(K, kernel):
+    heaps = make_mixture(K, K, 3, random_state=0).centers
+    assert count_clusters(heaps.repeat(40, axis=0), kernel=kernel) == K
 
 
 def test_clusters_that_differ_in_every_direction_keep_all_their_features():

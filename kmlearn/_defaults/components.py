@@ -66,6 +66,7 @@ def subspaces(X: Floats, at_least: int = 1) -> list[Subspace]:
 
     If clusters differ in over half of the directions, the median is no measure of the noise.
     So the first is the widest space that mean shift can use, unless that is under half.
+    The last has `at_least` so many axes, even if they are noise.
     """
     n, d = len(X), int(np.count_nonzero(np.ptp(X, axis=0)))
     if d <= FEW:
@@ -88,4 +89,5 @@ def is_group(X: Floats, space: Subspace, centers: Floats, labels: Ints) -> bool:
     """
     Z = space.project(X)
     within = squared_errors(Z, space.project(centers), labels).mean() / Z.shape[1]
-    return bool(max(within, X.var(axis=0).mean()) < LEFT * Z.var(axis=0).mean())
+    noise = (X - X[0]).var(axis=0).mean()  # a constant adds nothing, however large it is
+    return bool(max(within, noise) < LEFT * Z.var(axis=0).mean())
