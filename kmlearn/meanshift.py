@@ -257,7 +257,9 @@ class MeanShift(Clusterer):
         seeds = self._place_seeds(landscape, rows, weights)
         end = _finish(climb(landscape, seeds.starts, seeds.together), self.max_iter)
         modes, mode_of = merge_ends(end.centers, end.mass, h)
-        kept, label_of = self._label_modes(rows, weights, modes, mode_of[seeds.seed_of], h)
+        kept, label_of = self._label_modes(
+            rows, weights, modes, mode_of[seeds.seed_of], h, space.noise
+        )
         basins = _Basins(
             landscape,
             binned=self.bin_seeding,
@@ -309,11 +311,19 @@ class MeanShift(Clusterer):
         return _Seeds(rows, np.arange(len(rows)), rows, together=SETTLED)
 
     def _label_modes(
-        self, rows: Floats, weights: Floats, modes: Floats, mode_of: Ints, h: float
+        self,
+        rows: Floats,
+        weights: Floats,
+        modes: Floats,
+        mode_of: Ints,
+        h: float,
+        noise: float,
     ) -> tuple[Ints, Ints]:
         """Return the modes that are centres, and each mode's label."""
         if self.bandwidth is None and self.min_cluster_size is None:
-            judged = Modes(rows, weights, modes, mode_of, KERNELS[self.kernel].radius * h)
+            judged = Modes(
+                rows, weights, modes, mode_of, KERNELS[self.kernel].radius * h, noise
+            )
             judged.join_spurious()
             return np.unique(judged.owner, return_inverse=True)
         sizes, smallest = np.bincount(mode_of, weights), self.min_cluster_size or 1

@@ -55,11 +55,13 @@ def candidates(X: Floats, kernel: str) -> Floats:
     return np.unique(np.clip(widths, NARROWEST, WIDEST))
 
 
-def trial_modes(X: Floats, weights: Floats, h: float, kernel: str) -> Modes:
+def trial_modes(X: Floats, weights: Floats, h: float, kernel: str, noise: float) -> Modes:
     """Run a rough mean shift from every row."""
     steps = climb(_Landscape(X, weights, h, kernel), X, TOGETHER, to_modes=False)
     end = last_state(islice(steps, TRIAL_STEPS))
-    return Modes(X, weights, *merge_ends(end.centers, end.mass, h), KERNELS[kernel].radius * h)
+    return Modes(
+        X, weights, *merge_ends(end.centers, end.mass, h), KERNELS[kernel].radius * h, noise
+    )
 
 
 def score(modes: Modes) -> float:
@@ -72,7 +74,9 @@ def score(modes: Modes) -> float:
     return float(rounded(value)) if modes.n_splits <= SPLITS * k else 0.0
 
 
-def best_bandwidth(X: Floats, weights: Floats, kernel: str) -> tuple[float, float]:
+def best_bandwidth(
+    X: Floats, weights: Floats, kernel: str, noise: float = 0
+) -> tuple[float, float]:
     """Return the middle of the best score's plateau, for these distinct rows, and that score.
 
     The best score itself is usually at the plateau's wide end, where clusters nearly merge.
@@ -80,7 +84,7 @@ def best_bandwidth(X: Floats, weights: Floats, kernel: str) -> tuple[float, floa
     trials: list[tuple[float, int, float]] = []
     top = 0.0
     for h in candidates(X, kernel)[::-1]:
-        modes = trial_modes(X, weights, h, kernel)
+        modes = trial_modes(X, weights, h, kernel, noise)
         if trials and modes.reached.mean() < LEAST_SHARE:
             break
         if score(modes) >= PLATEAU * top:  # joining can only lower it
@@ -98,7 +102,10 @@ def choose_space_and_bandwidth(
     """Return the space whose best bandwidth scores highest on a sample, and that bandwidth."""
     picked, counts = draw_sample(weights)
     spaces = subspaces(X[draw_sample(weights, N_ROWS)[0]])
-    found = [best_bandwidth(space.project(X[picked]), counts, kernel) for space in spaces]
+    found = [
+        best_bandwidth(space.project(X[picked]), counts, kernel, space.noise)
+        for space in spaces
+    ]
     winner = int(np.argmax([top for _, top in found]))
     return spaces[winner], found[winner][0]
 

@@ -23,10 +23,14 @@ LEFT = 0.25  # of their variance, two clusters 8σ apart leave 1/17, and a cloud
 
 @dataclass(frozen=True)
 class Subspace:
-    """An origin, and orthonormal axes as rows. With no axes, it is the features as they are."""
+    """An origin, and orthonormal axes as rows. With no axes, it is the features as they are.
+
+    `noise` is the standard deviation in a median direction, which clusters do not explain.
+    """
 
     origin: Floats | None = None
     axes: Floats | None = None
+    noise: float = 0.0
 
     def project(self, X: Floats) -> Floats:
         """Return the coordinates of each row. Their bits do not depend on the other rows."""
@@ -76,7 +80,8 @@ def subspaces(X: Floats, at_least: int = 1) -> list[Subspace]:
     with one_thread():
         singular_values, axes = principal_axes(offsets - offsets.mean(axis=0))
     signal = np.clip(count_above_noise(singular_values, n, d), at_least, MOST)
-    leading = Subspace(origin, axes.T[:signal].copy())
+    noise = np.median(singular_values[: min(n - 1, d)]) / np.sqrt(max(n, d))
+    leading = Subspace(origin, axes.T[:signal].copy(), float(noise))
     if d > 2 * MOST:
         return [leading]
     return [Subspace() if d <= MOST else Subspace(origin, axes.T[:MOST].copy()), leading]

@@ -61,7 +61,7 @@ def side_of(X: Floats, weights: Floats, mode: Floats, other: Floats) -> Side:
     return Side(places, weights[near], float(spread))
 
 
-def two_gaussians_fit_better(a: Side, b: Side, step: float) -> bool:
+def two_gaussians_fit_better(a: Side, b: Side, step: float, noise: float) -> bool:
     """Whether BIC prefers a Gaussian for each side, of equal variance, to one for both.
 
     With m rows of variance σ², and sides with the shares π_j and the pooled variance v, that is
@@ -70,7 +70,8 @@ def two_gaussians_fit_better(a: Side, b: Side, step: float) -> bool:
     shares = np.array([a.weights.sum(), b.weights.sum()])
     shares /= shares.sum()
     means, variances = np.transpose([a.moments(), b.moments()])
-    within = shares @ variances + step**2 / 12  # rounding to a step hides that much variance
+    # Rounding to a step hides a variance of step²/12.
+    within = max(shares @ variances + step**2 / 12, noise**2)
     between = shares.prod() * (1 - means.sum()) ** 2  # the means are 1 − Σ means apart
     gain = np.log1p(between / within) + 2 * shares @ np.log(shares)
     m = len(a.places) + len(b.places)
@@ -111,13 +112,13 @@ def is_minor(a: Side, b: Side) -> bool:
     return bool(rounded(max(ratios)) < rounded(MINOR))
 
 
-def are_apart(a: Side, b: Side, step: float, resolution: float) -> bool:
+def are_apart(a: Side, b: Side, step: float, resolution: float, noise: float) -> bool:
     """Whether two sides are two clusters. Nothing finer than `resolution` counts for the fit.
 
     Two Gaussians also fit a skewed cloud better than one does, so a minor side needs a valley.
     """
     step = max(step, 2.0**-30)  # so that even one repeated row has a width
-    if not two_gaussians_fit_better(a, b, max(step, resolution)):
+    if not two_gaussians_fit_better(a, b, max(step, resolution), noise):
         return False
     return not is_minor(a, b) or has_valley(a, b, step)
 
@@ -150,7 +151,8 @@ def large_modes(mode_of: Ints, weights: Floats) -> Ints:
 class Modes:
     """The modes that weighted, distinct rows have climbed to, in windows of this radius.
 
-    At first each small mode is joined to the nearest large one.
+    At first each small mode is joined to the nearest large one. No cluster counts as tighter
+    than `noise`, or else one flipped flag would make a cluster once the rows are projected.
 
     Attributes
     ----------
@@ -161,11 +163,17 @@ class Modes:
     """
 
     def __init__(
-        self, X: Floats, weights: Floats, places: Floats, mode_of: Ints, radius: float
+        self,
+        X: Floats,
+        weights: Floats,
+        places: Floats,
+        mode_of: Ints,
+        radius: float,
+        noise: float,
     ) -> None:
         self.X, self.weights, self.places, self.mode_of = X, weights, places, mode_of
         self.large, self.steps = large_modes(mode_of, weights), rounding_steps(X)
-        self.bin_side = radius / np.sqrt(X.shape[1])
+        self.bin_side, self.noise = radius / np.sqrt(X.shape[1]), noise
         self.owner = self.large[two_nearest(places, places[self.large])[0]]
         self.n_splits = 0
 
@@ -195,8 +203,9 @@ class Modes:
         rows = (self.owner == mode)[self.mode_of]
         return side_of(self.X[rows], self.weights[rows], *self.places[[mode, other]])
 
-    def _steps_between(self, mode: int, other: int) -> tuple[float, float]:
-        """Return the step of rounding along the line, and a bin's side, in units of the gap."""
+    def _steps_between(self, mode: int, other: int) -> Floats:
+        """Return the rounding step along the line, a bin's side and the noise, over the gap."""
         line = self.places[other] - self.places[mode]
         gap = np.linalg.norm(line)
-        return float(np.linalg.norm(line / gap * self.steps) / gap), self.bin_side / gap
+        step = np.linalg.norm(line / gap * self.steps)
+        return np.asarray(np.array([step, self.bin_side, self.noise]) / gap)
