@@ -13,8 +13,9 @@ from kmlearn._core.types import Floats, Ints, Seed
 from kmlearn._core.validation import check_number
 from kmlearn._defaults.noise_radius import final_radii, row_spacing, search_radius
 from kmlearn._defaults.small_clusters import move_spare_centers
-from kmlearn.accelerated import MAX_ITER, run_lloyd
+from kmlearn.accelerated import MAX_ITER, Iterate, run_lloyd
 from kmlearn.distances import nearest_center, squared_errors
+from kmlearn.hartigan import move_points
 from kmlearn.noise import NoiseState, assign_within, noise_lloyd_steps, swap_costs
 from kmlearn.overcluster import Overclustering, condense, overcluster
 
@@ -94,6 +95,17 @@ def _sample_apart(X: Floats, weights: Floats, found: NoiseState) -> tuple[Floats
     return np.vstack([rows for rows, _ in samples]), np.hstack([mass for _, mass in samples])
 
 
+def _fit_members(
+    X: Floats, weights: Floats, centers: Floats, spacing: float, max_iter: int
+) -> Iterate:
+    """Run Lloyd's algorithm on the rows within the `final_radii`."""
+    members = assign_within(X, centers, final_radii(X, centers, weights, spacing))[0] >= 0
+    end = run_lloyd(X[members], centers, weights[members], max_iter)
+    if len(X) < X.shape[1] * len(centers):
+        end = move_points(end)
+    return end
+
+
 def _find_small_clusters(
     X: Floats, weights: Floats, found: NoiseState, spacing: float
 ) -> Floats:
@@ -104,8 +116,7 @@ def _find_small_clusters(
         if moved is None or (places := frozenset(map(tuple, moved))) in tried:
             break
         tried.add(places)
-        members = assign_within(X, moved, final_radii(X, moved, counts, spacing))[0] >= 0
-        centers = run_lloyd(X[members], moved, counts[members], _SETTLE).centers
+        centers = _fit_members(X, counts, moved, spacing, _SETTLE).centers
     return centers
 
 
@@ -226,8 +237,6 @@ class RobustKMeans(Clusterer):
 
         Noise clustering with unequal radii has no objective to make it end; this has.
         """
-        radii = final_radii(X, centers, weights, spacing)
-        members = assign_within(X, centers, radii)[0] >= 0
-        end = run_lloyd(X[members], centers, weights[members], self.max_iter)
+        end = _fit_members(X, weights, centers, spacing, self.max_iter)
         radii = final_radii(X, end.centers, weights, spacing)
         return end.centers, radii, end.iteration, end.converged

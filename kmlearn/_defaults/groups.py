@@ -1,10 +1,11 @@
-"""Defaults, chapter 5: how many standard deviations lie between two groups of rows.
+"""Defaults, chapters 5 and 7: how many standard deviations lie between groups of rows.
 
 `kmlearn.separation` counts rows to find a valley, so it needs five or more on each side, and
-can say only whether there is one. `RobustKMeans` must judge groups of two, and rank its pairs
-of clusters, so it measures a distance instead.
+can say only whether there is one. `RobustKMeans` and `ISODATA` must judge groups of two, so
+they measure a distance instead.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -14,7 +15,11 @@ import numpy as np
 from kmlearn._core.means import weighted_mean
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints
+from kmlearn.accelerated import Iterate
 from kmlearn.distances import squared_distances_to
+
+PAIR = 2  # the fewest rows that can be a cluster
+APART = 5  # deviations that leave no doubt: real classes have lumps at 4, and uniform data 3.46
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,33 +51,58 @@ class Group:
     @cached_property
     def variance(self) -> float:
         """Their mean squared distance from it."""
-        squares = squared_distances_to(self.X[self.rows], self.center)
-        return float(np.average(squares, weights=self.counts[self.rows]))
+        return float(self.counts[self.rows] @ self.distances**2 / self.size)
 
-    def variance_along(self, direction: Floats) -> float:
-        """Return the variance of their projections on a unit vector."""
-        places = np.einsum("if,f->i", self.X[self.rows] - self.center, direction)
-        return float(np.average(places**2, weights=self.counts[self.rows]))
+    @cached_property
+    def distances(self) -> Floats:
+        """Each row's distance from it."""
+        return np.sqrt(squared_distances_to(self.X[self.rows], self.center))
+
+    def variances_along(self, lines: Floats) -> Floats:
+        """Return the variance of their projections on each of these unit vectors."""
+        places = (self.X[self.rows] - self.center) @ lines.T
+        return np.asarray(self.counts[self.rows] @ places**2 / self.size)
 
 
-def deviations_apart(a: Group, b: Group, steps: Floats) -> float:
-    """Return Δ / σ: the distance between the means, over the larger spread along their line.
+def clusters_of(fit: Iterate) -> list[Group]:
+    """Return a group for each cluster of a k-means fit."""
+    members = (np.flatnonzero(fit.labels == j) for j in range(len(fit.centers)))
+    return [Group(fit.X, fit.weights, rows) for rows in members]
 
+
+def deviations(groups: Sequence[Group], steps: Floats) -> Floats:
+    """Return the table of Δⱼₗ / σⱼₗ, with ∞ on the diagonal.
+
+    Δⱼₗ is the distance between two means, and σⱼₗ is the spread of group j along their line.
     Two corrections keep one cluster's halves from looking apart. Chance adds each mean's own
     variance to Δ², which matters with many features. And a value that is rounded to a step h
     stands for an interval, whose variance is h²/12.
 
-    >>> both = Group(np.arange(1000.0)[:, None], np.ones(1000), np.arange(1000))
-    >>> half = both.only(np.arange(500))
-    >>> round(deviations_apart(half, both.without(half), steps=1), 1)
-    3.5
+    >>> X = np.array([[-1.0], [1], [8], [12]])
+    >>> deviations([Group(X, np.full(4, 500), rows) for rows in ([0, 1], [2, 3])], 0).round()
+    array([[inf, 10.],
+           [ 5., inf]])
     """
-    if not (gap := np.linalg.norm(a.center - b.center)):
-        return 0.0
-    line = (a.center - b.center) / gap
-    chance = sum(group.variance / max(group.size - 1, 1) for group in (a, b))
-    variance = max(
-        a.variance_along(line), b.variance_along(line), np.sum((line * steps) ** 2) / 12
-    )
-    with np.errstate(divide="ignore"):  # a step's square can underflow
-        return float(rounded((gap - chance / gap) / np.sqrt(variance)))
+    centers = np.array([group.center for group in groups])
+    chance = np.array([group.variance / max(group.size - 1, 1) for group in groups])
+    table = np.empty((len(groups), len(groups)))
+    with np.errstate(divide="ignore", invalid="ignore"):  # equal means have no line
+        for j, group in enumerate(groups):
+            gaps = np.sqrt(squared_distances_to(centers, group.center))
+            lines = (centers - group.center) / gaps[:, None]
+            rounding = np.sum((lines * steps) ** 2, axis=1) / 12
+            spreads = np.sqrt(np.maximum(group.variances_along(lines), rounding))
+            table[j] = np.fmax((gaps - (chance[j] + chance) / gaps) / spreads, 0)
+    np.fill_diagonal(table, np.inf)
+    return rounded(table)
+
+
+def least_size(noise: float) -> float:
+    """Return how many rows make a cluster, beside this many noise rows.
+
+    Each further row makes a chance clump about four times rarer, so the bound is 2 + log₄.
+
+    >>> least_size(0), round(least_size(1000))
+    (2.0, 7)
+    """
+    return float(PAIR + np.log1p(noise) / np.log(4))

@@ -5,29 +5,22 @@ be too wide to part the real ones.
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
+from itertools import compress
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from sklearn.neighbors import NearestNeighbors
 
-from kmlearn._core.means import cluster_means
+from kmlearn._core.rows import feature_steps
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats
-from kmlearn._defaults.isodata_thresholds import (
-    FEW_ROWS,
-    line_variances,
-    rounding_variances,
-    squared_gaps,
-)
+from kmlearn._defaults.groups import APART, PAIR, Group, clusters_of, deviations, least_size
+from kmlearn._defaults.isodata_thresholds import FEW_ROWS
 from kmlearn.accelerated import Iterate, run_lloyd
-from kmlearn.distances import nearest_center, squared_errors
-from kmlearn.isodata.moves import spreads
+from kmlearn.distances import nearest_center, squared_errors, two_nearest
 from kmlearn.seeding import kmeans_plusplus
 
 _FAR = 4  # times the median distance: 4.7σ for a Gaussian in the plane
-_ISOLATED = 5  # of its own deviations from other centres; a piece of uniform noise is 3.46
 _NEARLY_ALL = 0.9  # of the rows
 _AS_COMPACT = 3  # times the variance: five rows of one Gaussian seldom have more
 _WIDTHS = 3  # of its widths from other centres; a streak is longer than it is far
@@ -74,17 +67,13 @@ def dense_places(rows: Floats, guess: int, rng: np.random.Generator) -> Floats:
     return run_lloyd(dense, centers, np.ones(len(dense)), _LLOYD_STEPS).centers
 
 
-def cores(fit: Iterate) -> tuple[NDArray[np.bool_], Iterate]:
-    """Mark the rows within 3 times their cluster's median distance, and return their fit."""
-    distances = _distances(fit.X, fit.centers)
-    medians = pd.Series(distances).groupby(fit.labels).transform("median").to_numpy()
-    kept = distances <= _CORE * medians
-    X, labels, weights = fit.X[kept], fit.labels[kept], fit.weights[kept]
-    centers = cluster_means(X, labels, weights, fit.centers)
-    return kept, replace(fit, centers=centers, labels=labels, X=X, weights=weights)
+def core(group: Group) -> Group:
+    """Return the rows within 3 times the group's median distance from its mean."""
+    distances = rounded(group.distances)
+    return group.only(group.rows[distances <= _CORE * np.median(distances)])
 
 
-def isolated(fit: Iterate, fence: float, guess: int, rounding: Floats) -> NDArray[np.bool_]:
+def isolated(groups: list[Group], fence: float, guess: int, steps: Floats) -> NDArray[np.bool_]:
     """Mark the clusters that are 5 of their own standard deviations from every other centre.
 
     Each deviation is taken toward that centre. A few rows of noise, or a streak, can pass that
@@ -92,16 +81,24 @@ def isolated(fit: Iterate, fence: float, guess: int, rounding: Floats) -> NDArra
     or about that of a cluster that has nearly all the rows. Or else it must have
     min(20, n / 4G) rows, and be 3 of its widths from every other centre.
     """
-    gaps, variances = rounded(squared_gaps(fit)), spreads(fit.X, fit.labels, fit.centers) ** 2
-    apart = (rounded(_ISOLATED**2 * line_variances(fit, rounding)) <= gaps).all(axis=1)
-    sizes = np.bincount(fit.labels)
-    squared_radii = variances.sum(axis=1)
+    apart = deviations(groups, steps).min(axis=1) >= APART
+    sizes, squared_radii = np.transpose([(group.size, group.variance) for group in groups])
     compact = squared_radii <= fence**2
-    if sizes.max() > _NEARLY_ALL * len(fit.X):  # cut into 2G places, it gives too low a fence
+    if sizes.max() > _NEARLY_ALL * sizes.sum():  # cut into 2G places, it gives too low a fence
         compact |= squared_radii <= _AS_COMPACT * squared_radii[sizes.argmax()]
-    large = sizes >= min(_DIFFUSE_ROWS, len(fit.X) / (4 * guess))
-    narrow = rounded(_WIDTHS**2 * variances.max(axis=1)) <= gaps.min(axis=1)
+    large = sizes >= min(_DIFFUSE_ROWS, sizes.sum() / (4 * guess))
+    centers = np.array([group.center for group in groups])
+    widths = np.array([group.X[group.rows].std(axis=0).max() for group in groups])
+    narrow = rounded(_WIDTHS * widths) <= rounded(np.sqrt(two_nearest(centers, centers)[2]))
     return np.asarray(apart & (compact | (large & narrow)))
+
+
+def _without(marks: NDArray[np.bool_], groups: list[Group]) -> NDArray[np.bool_]:
+    """Return the marks, cleared for the rows of these groups."""
+    marks = marks.copy()
+    for group in groups:
+        marks[group.rows] = False
+    return marks
 
 
 def find_outliers(
@@ -111,22 +108,23 @@ def find_outliers(
 
     A rare or diffuse cluster is as sparse as noise, but only noise runs into its neighbours.
     So far rows are kept if, in any of the k-means fits `path` to `X`, they are the core of an
-    `isolated` cluster of `min_size` rows. With under 5G distinct rows, none is an outlier.
+    `isolated` cluster of `min_size` rows, or of the `least_size` beside the other far rows.
+    With under 5G distinct rows, none is an outlier.
     """
     rows = np.unique(X, axis=0)
     if len(rows) < FEW_ROWS * max(guess, 2):
         return np.zeros(len(X), bool)
     places = dense_places(rows, guess, rng)
-    fence, rounding = _fence(_distances(rows, places)), rounding_variances(X)
-    far, in_cluster = _distances(X, places) > fence, np.zeros(len(X), bool)
-    for fit in path if far.sum() >= min_size else []:
+    fence, steps = _fence(_distances(rows, places)), feature_steps(X)
+    far, sparse_clusters = _distances(X, places) > fence, []
+    for fit in path if far.sum() >= PAIR else []:
         sizes = np.bincount(fit.labels)
-        sparse = (sizes >= min_size) & (np.bincount(fit.labels, far) > sizes / 2)
+        sparse = (sizes >= PAIR) & (np.bincount(fit.labels, far) > sizes / 2)
         if sparse.any():
-            in_core, trimmed = cores(fit)
-            own_cluster = sparse & isolated(trimmed, fence, guess, rounding)
-            in_cluster |= in_core & own_cluster[fit.labels]
-    return far & ~in_cluster
+            cores = [core(cluster) for cluster in clusters_of(fit)]
+            sparse_clusters += compress(cores, sparse & isolated(cores, fence, guess, steps))
+    least = min(min_size, least_size(_without(far, sparse_clusters).sum()))
+    return _without(far, [group for group in sparse_clusters if group.size >= least])
 
 
 def beyond_reach(X: Floats, fit: Iterate) -> NDArray[np.bool_]:

@@ -9,18 +9,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from kmlearn._core.rows import feature_steps
-from kmlearn._core.ties import rounded
+from kmlearn._core.rows import feature_steps, group_rows
 from kmlearn._core.types import Floats, Ints
+from kmlearn._defaults.groups import APART, clusters_of, deviations
 from kmlearn._defaults.ranking import best_first, criteria
 from kmlearn.accelerated import Iterate
-from kmlearn.distances import squared_distances, squared_errors
 from kmlearn.isodata.moves import spreads
 
 FEW_ROWS = 5  # fewer rows than this make a cluster only in a tiny table
 SLACKS = (0.05, 0.3)  # tight thresholds lead closest to the reference; loose ones rarely cycle
 _SEPARATED = 3.5  # just above uniform pieces, √12 = 3.46; the halves of a Gaussian have 2.65
-_CLEAR = 5.0  # so far above those that it is believed of a few rows, or against the ranking
 _CHANCE_ROWS = 8  # ten rows on a line then need D near 8, which chance rarely gives
 _HALVES = 1.6  # the halves of a Gaussian are 2√(2/π) standard deviations apart
 _RANKED = 2  # ranked fits to try; each costs up to two runs, and the first mostly serves
@@ -42,46 +40,11 @@ def k_values(n_rows: int, guess: int) -> Ints:
     return np.arange(max(1, (guess - 1) // 2), min(2 * guess + 1, n_rows) + 1)
 
 
-def rounding_variances(X: Floats) -> Floats:
-    """Return h²/12 for each feature, where h is the least step between its values."""
-    return feature_steps(X) ** 2 / 12
-
-
-def line_variances(fit: Iterate, rounding: Floats) -> Floats:
-    """Return the (K, K) table of σⱼₗ², the variance of cluster j along the line to cluster l.
-
-    It includes that of `rounding`, so that the steps of a rating are not taken for gaps.
-    """
-    variances = np.empty((len(fit.centers),) * 2)
-    for j, center in enumerate(fit.centers):
-        lines = fit.centers - center
-        lengths = np.linalg.norm(lines, axis=1, keepdims=True)
-        lines /= np.where(lengths > 0, lengths, 1)
-        along = (fit.X[fit.labels == j] - center) @ lines.T
-        variances[j] = np.sum(along**2, axis=0) / max(len(along) - 1, 1) + lines**2 @ rounding
-    return variances
-
-
-def squared_gaps(fit: Iterate) -> Floats:
-    """Return the (K, K) table of ‖μⱼ − μₗ‖² − eⱼ − eₗ, with ∞ on the diagonal.
-
-    eⱼ = Jⱼ / nⱼ(nⱼ − 1) is the squared error of a mean. With many features and few rows, these
-    errors alone would put the means far apart.
-    """
-    sizes = np.bincount(fit.labels)
-    costs = np.bincount(fit.labels, squared_errors(fit.X, fit.centers, fit.labels))
-    errors = costs / np.maximum(sizes * (sizes - 1), 1)
-    gaps: Floats = squared_distances(fit.centers, fit.centers)
-    gaps -= np.add.outer(errors, errors)
-    np.fill_diagonal(gaps, np.inf)
-    return gaps.clip(min=0)
-
-
-def separations(fit: Iterate, rounding: Floats) -> Floats:
-    """Return the (K, K) table of Ashman's D: the gap over √((σⱼₗ² + σₗⱼ²) / 2)."""
-    variances = line_variances(fit, rounding)
+def separations(fit: Iterate, steps: Floats) -> Floats:
+    """Return the (K, K) table of Ashman's D = Δⱼₗ / √((σⱼₗ² + σₗⱼ²) / 2)."""
     with np.errstate(divide="ignore"):
-        return rounded(np.sqrt(2 * squared_gaps(fit) / (variances + variances.T)))
+        relative_variances = deviations(clusters_of(fit), steps) ** -2.0
+        return np.asarray(np.sqrt(2 / (relative_variances + relative_variances.T)))
 
 
 def finest_separated(fits: Sequence[Iterate], guess: int, first: int) -> Iterate | None:
@@ -92,17 +55,17 @@ def finest_separated(fits: Sequence[Iterate], guess: int, first: int) -> Iterate
     clusters than the ranking's `first` choice needs at least 5, and the guess at most 5.
     """
     X = fits[0].X
-    rounding, distinct = rounding_variances(X), np.unique(X, axis=0, return_index=True)[1]
+    steps, distinct = feature_steps(X), group_rows(X)[0]
     for fit in reversed(fits):
         sizes = np.bincount(fit.labels[distinct])
         spare_rows = np.maximum(np.add.outer(sizes, sizes) - 3, 0)
         with np.errstate(divide="ignore"):
             needed = _SEPARATED * (1 + (_CHANCE_ROWS + X.shape[1] / 2) / spare_rows)
         if len(sizes) < first:
-            needed = np.maximum(needed, _CLEAR)
+            needed = np.maximum(needed, APART)
         if len(sizes) == guess:
-            needed = np.minimum(needed, _CLEAR)
-        if (separations(fit, rounding) >= needed).all():
+            needed = np.minimum(needed, APART)
+        if (separations(fit, steps) >= needed).all():
             return fit
     return None
 

@@ -4,11 +4,13 @@ Outliers that lie close around the clusters would raise the quartiles, so their 
 of the distances is subtracted first.
 """
 
+import math
+
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from kmlearn._core.types import Floats
-from kmlearn.distances import two_nearest
+from kmlearn.distances import nearest_center, two_nearest
 from kmlearn.noise import assign_within, quartiles, reach
 from kmlearn.overcluster import Overclustering
 
@@ -18,6 +20,7 @@ _FINAL_FENCE = 5  # the search needs Tukey's 3, but the labels should allow for 
 _LOWER_FENCE = 4  # median + 4 (median − Q₁) holds 98% of a Gaussian in the plane
 _UNIFORM_ROWS = 2000  # these give a share to within about 0.01
 _STANDARD_ERRORS = 5  # a share of the rows under this many times 1/√n may be chance
+_SITES, _VOID = 50, 0.1
 _EVEN = 1.5  # shells of outliers differ by less than this factor; those of a tail, by more
 _COVERAGE = 0.999  # about what the fence holds of a Gaussian
 
@@ -40,6 +43,16 @@ def uniform_rows(X: Floats) -> Floats:
     return np.random.default_rng(0).uniform(X.min(axis=0), X.max(axis=0), shape)
 
 
+def has_voids(X: Floats, uniform: Floats) -> bool:
+    """Return whether a tenth of the bounding box is in empty cells, of √n random ones.
+
+    Outliers that fill the box, and are too many for chance, put five rows in an average cell.
+    """
+    sites = uniform[: min(math.isqrt(len(X)), _SITES)]
+    filled = np.isin(nearest_center(uniform, sites), nearest_center(X, sites))
+    return bool(filled.mean() < 1 - _VOID)
+
+
 def net_rows(X: Floats, weights: Floats, centers: Floats) -> tuple[Floats, Floats]:
     """Add uniform rows whose negative weights cancel any outliers that fill the bounding box.
 
@@ -47,7 +60,8 @@ def net_rows(X: Floats, weights: Floats, centers: Floats) -> tuple[Floats, Float
     quarter of those outliers, so they weigh at most four times as much as the lightest shell.
     If the outer two shells are much heavier than that, the rows there are not such outliers.
     """
-    uniform = uniform_rows(X)
+    if has_voids(X, uniform := uniform_rows(X)):
+        return X, weights
     distances, expected = (assign_within(rows, centers, np.inf)[1] for rows in (X, uniform))
     shell_of = np.searchsorted(np.quantile(expected, [0.25, 0.5, 0.75]), distances)
     shells = np.bincount(shell_of, weights, 4)

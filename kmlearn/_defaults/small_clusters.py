@@ -2,7 +2,7 @@
 
 Halving a cluster of n rows saves about 2nσ²/π, and a group of m rows costs at most mδ² as
 noise. So J_δ gives up a small cluster however far away it is, and a wide one too. The tests
-here use `deviations_apart`, which does not depend on the clusters' sizes.
+here use `deviations`, which do not depend on the clusters' sizes.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from scipy.special import gammainc
 from kmlearn._core.rows import feature_steps
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints
-from kmlearn._defaults.groups import Group, deviations_apart
+from kmlearn._defaults.groups import APART, PAIR, Group, deviations, least_size
 from kmlearn._defaults.noise_radius import (
     cluster_radii,
     common_radius,
@@ -29,10 +29,8 @@ from kmlearn.noise import assign_within
 
 _HALVES = 2.7  # a little more than the separation of a Gaussian's halves
 _ONE_CLUSTER = 3.6  # and than that of a uniform cluster's, which is √12
-_APART = 5  # a new cluster must be far beyond that: real classes have lumps at 4 or 5
 _STREAK = 4  # a group this many times as long as it is broad is a tail, or errors of scale
 _OUTER_SHARE = 0.1  # with many features a small cluster is within δ, but among the farthest
-_PAIR = 2  # the fewest rows that can be a cluster
 _SEED_SIZES = 8, 2  # a wide group needs several rows to show its width; a tiny one has fewer
 _NOISE_TRIES, _OUTER_TRIES = 20, 5  # seeds that may fail: chance clumps are common in noise
 _FALSE_ALARMS = 0.001  # the expected number of chance groups that pass for dense
@@ -67,17 +65,6 @@ class Survey:
     radius: float
     steps: Floats
     uniform: Floats
-
-
-def least_size(noise: float) -> float:
-    """Return how many rows make a cluster, beside this many noise rows.
-
-    Each further row makes a chance clump about four times rarer, so the bound is 2 + log₄.
-
-    >>> least_size(0), round(least_size(1000))
-    (2.0, 7)
-    """
-    return float(_PAIR + np.log1p(noise) / np.log(4))
 
 
 def survey(X: Floats, counts: Floats, centers: Floats, spacing: float) -> Survey | None:
@@ -115,7 +102,7 @@ def spare_centers(found: Survey, n_clusters: int) -> dict[int, float]:
         other = nearest_cluster(found, cluster)
         # A separation from n rows has a relative error of about 1/√n.
         error = 1 / np.sqrt(cluster.size + found.clusters[other].size)
-        apart = deviations_apart(cluster, found.clusters[other], found.steps) / (1 + error)
+        apart = deviations([cluster, found.clusters[other]], found.steps).min() / (1 + error)
         pairs.append((apart, j, other))
     for apart, j, other in sorted(pairs):
         if apart < _ONE_CLUSTER and other not in spare:
@@ -142,15 +129,15 @@ def parts(found: Survey, group: Group) -> list[Group]:
     points, counts = group.X[group.rows], group.counts[group.rows]
     if len(points) < 2:
         return [group]
-    farthest = points[rounded(squared_distances_to(points, group.center)).argmax()]
+    farthest = points[rounded(group.distances).argmax()]
     # The first cut goes through the mean, across the line to the farthest row.
     start = np.array([2 * group.center - farthest, farthest])
     labels = run_lloyd(points, start, counts, _UPDATES).labels
     a, b = (group.only(group.rows[labels == half]) for half in (0, 1))
-    if min(a.size, b.size) < _PAIR:
+    if min(a.size, b.size) < PAIR:
         return [group]
-    needed = _APART * small_sample_factor(group.size - 2)
-    return [a, b] if deviations_apart(a, b, found.steps) > needed else [group]
+    needed = APART * small_sample_factor(group.size - 2)
+    return [a, b] if deviations([a, b], found.steps).min() > needed else [group]
 
 
 def is_streak(found: Survey, group: Group) -> bool:
@@ -159,7 +146,7 @@ def is_streak(found: Survey, group: Group) -> bool:
     line = group.center - cluster.center
     if len(line) == 1 or not line.any():
         return False
-    along = group.variance_along(line / np.linalg.norm(line))
+    along = float(group.variances_along(line / np.linalg.norm(line)))
     across = (group.variance - along) / (len(line) - 1)
     return along > _STREAK**2 * max(across, cluster.variance)
 
@@ -172,7 +159,7 @@ def is_dense(found: Survey, group: Group, scattered: float) -> bool:
     """
     if scattered <= group.size:  # too few to show a background that could have made it
         return True
-    core = _MARGIN**2 * np.median(squared_distances_to(group.X[group.rows], group.center))
+    core = (_MARGIN * np.median(group.distances)) ** 2
     share = np.mean(squared_distances_to(found.uniform, group.center) <= core)
     expected = scattered * share / max(1 - share, 1 / len(found.uniform))
     return bool(scattered * gammainc((group.size - 1) / 2, expected) < _FALSE_ALARMS)
@@ -181,9 +168,9 @@ def is_dense(found: Survey, group: Group, scattered: float) -> bool:
 def stands_apart(found: Survey, group: Group) -> bool:
     """Return whether the group is apart from the rest of the nearest cluster."""
     rest = found.clusters[nearest_cluster(found, group)].without(group)
-    if group.size < _PAIR or not rest.size:
+    if group.size < PAIR or not rest.size:
         return False
-    return deviations_apart(group, rest, found.steps) > _APART
+    return bool(deviations([group, rest], found.steps).min() > APART)
 
 
 def neighbourhoods(pool: Group) -> Ints:
