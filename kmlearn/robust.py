@@ -15,9 +15,9 @@ from kmlearn._defaults.noise_radius import final_radii, row_spacing, search_radi
 from kmlearn._defaults.small_clusters import move_spare_centers
 from kmlearn.accelerated import MAX_ITER, Iterate, run_lloyd
 from kmlearn.distances import nearest_center, squared_errors
-from kmlearn.hartigan import move_points
 from kmlearn.noise import NoiseState, assign_within, noise_lloyd_steps, swap_costs
 from kmlearn.overcluster import Overclustering, condense, overcluster
+from kmlearn.refine import improve
 
 _SETTLE, _TRIAL = 30, 5  # updates for the current centres, and for a swap on trial
 _SWAPS_TRIED = 3
@@ -100,17 +100,26 @@ def _fit_members(
 ) -> Iterate:
     """Run Lloyd's algorithm on the rows within the `final_radii`."""
     members = assign_within(X, centers, final_radii(X, centers, weights, spacing))[0] >= 0
-    end = run_lloyd(X[members], centers, weights[members], max_iter)
-    if len(X) < X.shape[1] * len(centers):
-        end = move_points(end)
-    return end
+    return run_lloyd(X[members], centers, weights[members], max_iter)
+
+
+def _loosen(X: Floats, weights: Floats, centers: Floats, spacing: float) -> Floats:
+    """Search on as `KMeans` does, without the noise, if clusters have fewer rows than features.
+
+    Each row then pulls its own centre so near that Lloyd's algorithm hardly moves any.
+    """
+    if len(X) >= centers.size:
+        return centers
+    start = _fit_members(X, weights, centers, spacing, _SETTLE)
+    return [start, *improve(start, np.random.default_rng(0))][-1].centers
 
 
 def _find_small_clusters(
     X: Floats, weights: Floats, found: NoiseState, spacing: float
 ) -> Floats:
     """Move spare centres to groups that have none, and settle, until nothing new is found."""
-    (X, counts), centers, tried = _sample_apart(X, weights, found), found.centers, set()
+    X, counts = _sample_apart(X, weights, found)
+    centers, tried = _loosen(X, counts, found.centers, spacing), set()
     for _ in range(len(centers)):
         moved = move_spare_centers(X, counts, centers, spacing)
         if moved is None or (places := frozenset(map(tuple, moved))) in tried:
