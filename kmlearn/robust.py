@@ -1,7 +1,7 @@
 """Estimator, chapter 5: dense initial centres, noise clustering, and swaps."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from kmlearn._core.rows import merge_repeats
 from kmlearn._core.types import Floats, Ints, Seed
 from kmlearn._core.validation import check_number
 from kmlearn._defaults.noise_radius import final_radii, row_spacing, search_radius
-from kmlearn._defaults.small_clusters import move_spare_centers
+from kmlearn._defaults.small_clusters import all_apart, has_spare, move_spare_centers
 from kmlearn.accelerated import MAX_ITER, Iterate, run_lloyd
 from kmlearn.distances import nearest_center, squared_errors
 from kmlearn.noise import NoiseState, assign_within, noise_lloyd_steps, swap_costs
@@ -22,6 +22,7 @@ from kmlearn.refine import improve
 _SETTLE, _TRIAL = 30, 5  # updates for the current centres, and for a swap on trial
 _SWAPS_TRIED = 3
 _MEMBERS, _NOISE = 10_000, 3000  # the most rows of each kind in the search for small clusters
+_HANDFUL = 20  # rows to a cluster; the quartiles of fewer are often wrong by half
 _WORTHWHILE = 0.999  # a swap must bring J_δ below this share of what it was
 
 
@@ -103,15 +104,24 @@ def _fit_members(
     return run_lloyd(X[members], centers, weights[members], max_iter)
 
 
-def _loosen(X: Floats, weights: Floats, centers: Floats, spacing: float) -> Floats:
-    """Search on as `KMeans` does, without the noise, if clusters have fewer rows than features.
+def _refined(start: Iterate) -> Iterate:
+    """Return the fit after the swaps and single-point moves of `KMeans`."""
+    return last_state(chain([start], improve(start, np.random.default_rng(0))))
 
-    Each row then pulls its own centre so near that Lloyd's algorithm hardly moves any.
+
+def _mend_few_rows(X: Floats, counts: Floats, centers: Floats, spacing: float) -> Floats:
+    """Return better centres, if the clusters have too few rows for noise clustering.
+
+    With fewer rows than features, each row pulls its own centre so near that Lloyd's algorithm
+    hardly moves any. And a handful of rows can give far too small a radius, so k-means on all
+    of them is preferred to a fit with a spare centre, if its own clusters are all apart.
     """
-    if len(X) >= centers.size:
-        return centers
-    start = _fit_members(X, weights, centers, spacing, _SETTLE)
-    return [start, *improve(start, np.random.default_rng(0))][-1].centers
+    if len(X) < centers.size:
+        centers = _refined(_fit_members(X, counts, centers, spacing, _SETTLE)).centers
+    if len(X) < _HANDFUL * len(centers) and has_spare(X, counts, centers, spacing):
+        rival = _refined(run_lloyd(X, centers, counts))
+        return rival.centers if all_apart(rival) else centers
+    return centers
 
 
 def _find_small_clusters(
@@ -119,7 +129,7 @@ def _find_small_clusters(
 ) -> Floats:
     """Move spare centres to groups that have none, and settle, until nothing new is found."""
     X, counts = _sample_apart(X, weights, found)
-    centers, tried = _loosen(X, counts, found.centers, spacing), set()
+    centers, tried = _mend_few_rows(X, counts, found.centers, spacing), set()
     for _ in range(len(centers)):
         moved = move_spare_centers(X, counts, centers, spacing)
         if moved is None or (places := frozenset(map(tuple, moved))) in tried:

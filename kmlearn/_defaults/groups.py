@@ -105,4 +105,4 @@ def least_size(noise: float) -> float:
     >>> least_size(0), round(least_size(1000))
     (2.0, 7)
     """
-    return float(PAIR + np.log1p(noise) / np.log(4))
+    return PAIR + int(np.log2(1 + noise) / 2)

@@ -116,7 +116,8 @@ def cluster_radii(X: Floats, centers: Floats, weights: Floats, spacing: float) -
         # Outliers may be most of a cell, so take the median within the radius, and repeat.
         while (wider := ratio * quartiles(own, mass, radii[j])[1]) > radii[j]:
             radii[j] = wider
-    return radii
+    # A heap of equal rows can make δ tiny, and with it the radius of the heap's own cluster.
+    return radii.clip(min=np.quantile(radii, 0.5, method="lower"))
 
 
 def final_radii(X: Floats, centers: Floats, weights: Floats, spacing: float) -> Floats:

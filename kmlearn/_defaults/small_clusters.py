@@ -15,7 +15,7 @@ from scipy.special import gammainc
 from kmlearn._core.rows import feature_steps
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints
-from kmlearn._defaults.groups import APART, PAIR, Group, deviations, least_size
+from kmlearn._defaults.groups import APART, PAIR, Group, clusters_of, deviations, least_size
 from kmlearn._defaults.noise_radius import (
     cluster_radii,
     common_radius,
@@ -23,7 +23,7 @@ from kmlearn._defaults.noise_radius import (
     small_sample_factor,
     uniform_rows,
 )
-from kmlearn.accelerated import run_lloyd
+from kmlearn.accelerated import Iterate, run_lloyd
 from kmlearn.distances import squared_distances_to
 from kmlearn.noise import assign_within
 
@@ -101,13 +101,26 @@ def spare_centers(found: Survey, n_clusters: int) -> dict[int, float]:
     for j, cluster in found.clusters.items() if len(found.clusters) > 1 else []:
         other = nearest_cluster(found, cluster)
         # A separation from n rows has a relative error of about 1/√n.
-        error = 1 / np.sqrt(cluster.size + found.clusters[other].size)
+        error = 2 / np.sqrt(cluster.size + found.clusters[other].size)
         apart = deviations([cluster, found.clusters[other]], found.steps).min() / (1 + error)
         pairs.append((apart, j, other))
     for apart, j, other in sorted(pairs):
         if apart < _ONE_CLUSTER and other not in spare:
             spare[j] = apart
     return spare
+
+
+def has_spare(X: Floats, counts: Floats, centers: Floats, spacing: float) -> bool:
+    """Return whether any centre has too few rows, or shares a cluster with another."""
+    found = survey(X, counts, centers, spacing)
+    return found is None or bool(spare_centers(found, len(centers)))
+
+
+def all_apart(fit: Iterate) -> bool:
+    """Return whether no cluster of a k-means fit is a lone row, or a piece of another."""
+    clusters = clusters_of(fit)
+    apart = deviations(clusters, feature_steps(fit.X)).min() > _ONE_CLUSTER
+    return bool(apart) and all(cluster.size >= PAIR for cluster in clusters)
 
 
 def grow(found: Survey, group: Group) -> Group:
@@ -237,6 +250,6 @@ def move_spare_centers(
         return None
     (groups, least), moved = new_clusters(found), centers.copy()
     for (j, apart), group in zip(spare.items(), groups, strict=False):
-        if group.size >= least * max(apart / _HALVES, 1) ** _DOUBT:
+        if group.size >= int(least * max(apart / _HALVES, 1) ** _DOUBT):
             moved[j] = group.center
     return None if np.array_equal(moved, centers) else moved
