@@ -291,7 +291,8 @@ def test_a_split_that_tight_thresholds_would_undo_is_kept():
 
 
 @pytest.mark.parametrize(
-    ("sizes", "spreads"), [([2000, 20], 1), ([500, 5], 1), ([300, 100], [0.02, 1])]
+    ("sizes", "spreads"),
+    [([2000, 20], 1), ([500, 5], 1), ([100, 2], 1), ([20, 3], 1), ([300, 100], [0.02, 1])],
 )
 def test_a_small_or_diffuse_cluster_is_kept(sizes, spreads):
     truth = np.repeat([0, 1], sizes)

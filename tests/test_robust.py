@@ -129,6 +129,28 @@ def test_small_clusters_beside_a_large_one_are_found(sizes, d, separation):
     assert finds_every_cluster(*mixture_of(sizes, d, separation=separation))
 
 
+@pytest.mark.parametrize(
+    ("sizes", "d"),
+    [([10, 2, 2], 1), ([10, 2, 2], 2), ([20, 3, 3], 2), ([15, 15], 500), ([6] * 4, 100)],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_clusters_of_few_rows_are_found(sizes, d, seed):
+    assert finds_every_cluster(*mixture_of(sizes, d, seed=seed))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_heap_of_repeats_does_not_make_noise_of_its_cluster(seed):
+    X = make_mixture(600, 4, 3, random_state=seed).X
+    assert flagged(np.vstack([X, X[[0] * 1500]]), 4) < 0.02
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_clean_parabola_is_not_taken_for_a_background(seed):
+    rng = np.random.default_rng(seed)
+    t = rng.uniform(-1, 1, 1000)
+    assert flagged(rng.normal(np.c_[t, 2 * t**2], 0.08), 1) < 0.01
+
+
 @pytest.mark.parametrize("form", ["long", "rounded", "repeated", "among outliers"])
 def test_small_clusters_are_found_in_other_forms(form):
     X, truth = mixture_of([2000, 40, 40], 3)

@@ -97,12 +97,12 @@ def deviations(groups: Sequence[Group], steps: Floats) -> Floats:
     return rounded(table)
 
 
-def least_size(noise: float) -> float:
+def least_size(noise: float) -> int:
     """Return how many rows make a cluster, beside this many noise rows.
 
-    Each further row makes a chance clump about four times rarer, so the bound is 2 + log₄.
+    Each further row makes a chance clump about four times rarer, so the bound is 2 + ⌊log₄⌋.
 
-    >>> least_size(0), round(least_size(1000))
-    (2.0, 7)
+    >>> least_size(0), least_size(1000)
+    (2, 6)
     """
     return PAIR + int(np.log2(1 + noise) / 2)

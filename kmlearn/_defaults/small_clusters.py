@@ -100,7 +100,7 @@ def spare_centers(found: Survey, n_clusters: int) -> dict[int, float]:
     pairs = []
     for j, cluster in found.clusters.items() if len(found.clusters) > 1 else []:
         other = nearest_cluster(found, cluster)
-        # A separation from n rows has a relative error of about 1/√n.
+        # A separation from n rows has a relative error of about 1/√n: allow twice that.
         error = 2 / np.sqrt(cluster.size + found.clusters[other].size)
         apart = deviations([cluster, found.clusters[other]], found.steps).min() / (1 + error)
         pairs.append((apart, j, other))
@@ -135,22 +135,6 @@ def grow(found: Survey, group: Group) -> Group:
             break
         group = group.only(rows)
     return group
-
-
-def parts(found: Survey, group: Group) -> list[Group]:
-    """Return the halves of the group under 2-means if they are apart, or else the group."""
-    points, counts = group.X[group.rows], group.counts[group.rows]
-    if len(points) < 2:
-        return [group]
-    farthest = points[rounded(group.distances).argmax()]
-    # The first cut goes through the mean, across the line to the farthest row.
-    start = np.array([2 * group.center - farthest, farthest])
-    labels = run_lloyd(points, start, counts, _UPDATES).labels
-    a, b = (group.only(group.rows[labels == half]) for half in (0, 1))
-    if min(a.size, b.size) < PAIR:
-        return [group]
-    needed = APART * small_sample_factor(group.size - 2)
-    return [a, b] if deviations([a, b], found.steps).min() > needed else [group]
 
 
 def is_streak(found: Survey, group: Group) -> bool:
@@ -203,22 +187,35 @@ def groups_from(found: Survey, pool: Group, tries: int) -> Iterator[Group]:
         if seen[rows[0]] or failures == tries:
             continue
         grown = [grow(found, pool.only(np.sort(rows[:size]))) for size in _SEED_SIZES]
-        apart = [p for group in grown for p in parts(found, group) if stands_apart(found, p)]
+        apart = [group for group in grown if stands_apart(found, group)]
         for group in [*apart, grown[-1]]:
             seen[group.rows] = True
         failures += not apart
         yield from apart
 
 
-def candidates(found: Survey) -> Iterator[Group]:
-    """Yield the groups that stand apart: in the noise, the outer rows, or half a cluster."""
-    yield from groups_from(found, found.noise, _NOISE_TRIES)
+def groups_in_clusters(found: Survey) -> Iterator[Group]:
+    """Yield the groups that stand apart among the outer rows, or as half a cluster.
+
+    With many features, a small cluster lies within the radius of a large one.
+    """
     members = np.concatenate([cluster.rows for cluster in found.clusters.values()])
     distances = found.distances[members]
-    outer = members[distances >= np.quantile(distances, 1 - _OUTER_SHARE)]
-    yield from groups_from(found, found.noise.only(outer), _OUTER_TRIES)
+    edge = members[distances >= np.quantile(distances, 1 - _OUTER_SHARE)]
+    yield from groups_from(found, found.noise.only(edge), _OUTER_TRIES)
     for cluster in found.clusters.values():
-        yield from parts(found, cluster)[1:]
+        if len(cluster.rows) < 2:
+            continue
+        points, counts = cluster.X[cluster.rows], cluster.counts[cluster.rows]
+        farthest = points[rounded(cluster.distances).argmax()]
+        # The first cut goes through the mean, across the line to the farthest row.
+        start = np.array([2 * cluster.center - farthest, farthest])
+        labels = run_lloyd(points, start, counts, _UPDATES).labels
+        inner, outer = (cluster.only(cluster.rows[labels == half]) for half in (0, 1))
+        if min(inner.size, outer.size) >= PAIR:
+            needed = APART * small_sample_factor(cluster.size - 2)
+            if deviations([inner, outer], found.steps).min() > needed:
+                yield outer
 
 
 def new_clusters(found: Survey) -> tuple[list[Group], float]:
@@ -227,7 +224,8 @@ def new_clusters(found: Survey) -> tuple[list[Group], float]:
     With them comes the `least_size` beside the noise that is left.
     """
     groups, taken = [], np.zeros(len(found.distances), bool)
-    for group in sorted(candidates(found), key=lambda group: -group.size):
+    candidates = [*groups_from(found, found.noise, _NOISE_TRIES), *groups_in_clusters(found)]
+    for group in sorted(candidates, key=lambda group: -group.size):
         if not taken[group.rows].any():
             groups.append(group)
             taken[group.rows] = True
