@@ -248,6 +248,6 @@ def move_spare_centers(
         return None
     (groups, least), moved = new_clusters(found), centers.copy()
     for (j, apart), group in zip(spare.items(), groups, strict=False):
-        if group.size >= int(least * max(apart / _HALVES, 1) ** _DOUBT):
+        if group.size >= least * max(apart / _HALVES, 1) ** _DOUBT:
             moved[j] = group.center
     return None if np.array_equal(moved, centers) else moved
