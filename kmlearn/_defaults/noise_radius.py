@@ -22,6 +22,7 @@ _UNIFORM_ROWS = 2000  # these give a share to within about 0.01
 _STANDARD_ERRORS = 5  # a share of the rows under this many times 1/√n may be chance
 _SITES = 50  # cells that are enough to show a void
 _VOID = 0.1  # of the box; with five rows to a cell, chance leaves about 0.02 empty
+_EVEN = 1.5  # shells of outliers differ by less than this factor; those of a tail, by more
 _COVERAGE = 0.999  # about what the fence holds of a Gaussian
 
 
@@ -58,7 +59,8 @@ def net_rows(X: Floats, weights: Floats, centers: Floats) -> tuple[Floats, Float
 
     Cut the box into four shells of equal volume, by distance from the centres. Each holds a
     quarter of those outliers, so they weigh at most four times as much as the lightest shell.
-    A tail or a curve can fill every shell too, but it leaves voids.
+    The rows are not such outliers if the outer two shells are much heavier than that, as with
+    a tail, or if they leave voids, as a curve does.
     """
     if has_voids(X, uniform := uniform_rows(X)):
         return X, weights
@@ -66,7 +68,8 @@ def net_rows(X: Floats, weights: Floats, centers: Floats) -> tuple[Floats, Float
     shell_of = np.searchsorted(np.quantile(expected, [0.25, 0.5, 0.75]), distances)
     shells = np.bincount(shell_of, weights, 4)
     background, chance = 4 * shells.min(), _STANDARD_ERRORS / np.sqrt(len(X))
-    if not chance < background / weights.sum() < 1 - chance:
+    even = shells[2:].max() < _EVEN * shells.min()
+    if not (even and chance < background / weights.sum() < 1 - chance):
         return X, weights
     negative = np.full(len(uniform), -background / len(uniform))
     return np.vstack([X, uniform]), np.r_[weights, negative]
