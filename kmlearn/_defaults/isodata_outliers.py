@@ -116,7 +116,8 @@ def find_outliers(
         return np.zeros(len(X), bool)
     places = dense_places(rows, guess, rng)
     fence, steps = _fence(_distances(rows, places)), feature_steps(X)
-    far, sparse_clusters = _distances(X, places) > fence, []
+    far = _distances(X, places) > fence
+    sparse_clusters: list[Group] = []
     for fit in path if far.sum() >= PAIR else []:
         sizes = np.bincount(fit.labels)
         sparse = (sizes >= PAIR) & (np.bincount(fit.labels, far) > sizes / 2)
