@@ -1,7 +1,7 @@
 """Estimator, chapter 5: dense initial centres, noise clustering, and swaps."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Self
 
 import numpy as np
@@ -12,15 +12,17 @@ from kmlearn._core.rows import merge_repeats
 from kmlearn._core.types import Floats, Ints, Seed
 from kmlearn._core.validation import check_number
 from kmlearn._defaults.noise_radius import final_radii, row_spacing, search_radius
-from kmlearn._defaults.small_clusters import move_spare_centers
-from kmlearn.accelerated import MAX_ITER, run_lloyd
+from kmlearn._defaults.small_clusters import all_apart, has_spare, move_spare_centers
+from kmlearn.accelerated import MAX_ITER, Iterate, run_lloyd
 from kmlearn.distances import nearest_center, squared_errors
 from kmlearn.noise import NoiseState, assign_within, noise_lloyd_steps, swap_costs
 from kmlearn.overcluster import Overclustering, condense, overcluster
+from kmlearn.refine import improve
 
 _SETTLE, _TRIAL = 30, 5  # updates for the current centres, and for a swap on trial
 _SWAPS_TRIED = 3
 _MEMBERS, _NOISE = 10_000, 3000  # the most rows of each kind in the search for small clusters
+_HANDFUL = 20  # rows to a cluster; the quartiles of fewer are often wrong by half
 _WORTHWHILE = 0.999  # a swap must bring J_δ below this share of what it was
 
 
@@ -94,18 +96,46 @@ def _sample_apart(X: Floats, weights: Floats, found: NoiseState) -> tuple[Floats
     return np.vstack([rows for rows, _ in samples]), np.hstack([mass for _, mass in samples])
 
 
+def _fit_members(
+    X: Floats, weights: Floats, centers: Floats, spacing: float, max_iter: int
+) -> Iterate:
+    """Run Lloyd's algorithm on the rows within the `final_radii`."""
+    members = assign_within(X, centers, final_radii(X, centers, weights, spacing))[0] >= 0
+    return run_lloyd(X[members], centers, weights[members], max_iter)
+
+
+def _refined(start: Iterate) -> Iterate:
+    """Return the fit after the swaps and single-point moves of `KMeans`."""
+    return last_state(chain([start], improve(start, np.random.default_rng(0))))
+
+
+def _mend_few_rows(X: Floats, counts: Floats, centers: Floats, spacing: float) -> Floats:
+    """Return better centres, if the clusters have too few rows for noise clustering.
+
+    With fewer rows than features, each row pulls its own centre so near that Lloyd's algorithm
+    hardly moves any. And a handful of rows can give far too small a radius, so k-means on all
+    of them is preferred to a fit with a spare centre, if its own clusters are all apart.
+    """
+    if len(X) < centers.size:
+        centers = _refined(_fit_members(X, counts, centers, spacing, _SETTLE)).centers
+    if len(X) < _HANDFUL * len(centers) and has_spare(X, counts, centers, spacing):
+        rival = _refined(run_lloyd(X, centers, counts))
+        return rival.centers if all_apart(rival) else centers
+    return centers
+
+
 def _find_small_clusters(
     X: Floats, weights: Floats, found: NoiseState, spacing: float
 ) -> Floats:
     """Move spare centres to groups that have none, and settle, until nothing new is found."""
-    (X, counts), centers, tried = _sample_apart(X, weights, found), found.centers, set()
+    X, counts = _sample_apart(X, weights, found)
+    centers, tried = _mend_few_rows(X, counts, found.centers, spacing), set()
     for _ in range(len(centers)):
         moved = move_spare_centers(X, counts, centers, spacing)
         if moved is None or (places := frozenset(map(tuple, moved))) in tried:
             break
         tried.add(places)
-        members = assign_within(X, moved, final_radii(X, moved, counts, spacing))[0] >= 0
-        centers = run_lloyd(X[members], moved, counts[members], _SETTLE).centers
+        centers = _fit_members(X, counts, moved, spacing, _SETTLE).centers
     return centers
 
 
@@ -226,8 +256,6 @@ class RobustKMeans(Clusterer):
 
         Noise clustering with unequal radii has no objective to make it end; this has.
         """
-        radii = final_radii(X, centers, weights, spacing)
-        members = assign_within(X, centers, radii)[0] >= 0
-        end = run_lloyd(X[members], centers, weights[members], self.max_iter)
+        end = _fit_members(X, weights, centers, spacing, self.max_iter)
         radii = final_radii(X, end.centers, weights, spacing)
         return end.centers, radii, end.iteration, end.converged

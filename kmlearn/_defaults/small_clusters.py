@@ -2,7 +2,7 @@
 
 Halving a cluster of n rows saves about 2nσ²/π, and a group of m rows costs at most mδ² as
 noise. So J_δ gives up a small cluster however far away it is, and a wide one too. The tests
-here use `deviations_apart`, which does not depend on the clusters' sizes.
+here use `deviations`, which do not depend on the clusters' sizes.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from scipy.special import gammainc
 from kmlearn._core.rows import feature_steps
 from kmlearn._core.ties import rounded
 from kmlearn._core.types import Floats, Ints
-from kmlearn._defaults.groups import Group, deviations_apart
+from kmlearn._defaults.groups import APART, PAIR, Group, clusters_of, deviations, least_size
 from kmlearn._defaults.noise_radius import (
     cluster_radii,
     common_radius,
@@ -23,16 +23,14 @@ from kmlearn._defaults.noise_radius import (
     small_sample_factor,
     uniform_rows,
 )
-from kmlearn.accelerated import run_lloyd
+from kmlearn.accelerated import Iterate, run_lloyd
 from kmlearn.distances import squared_distances_to
 from kmlearn.noise import assign_within
 
 _HALVES = 2.7  # a little more than the separation of a Gaussian's halves
 _ONE_CLUSTER = 3.6  # and than that of a uniform cluster's, which is √12
-_APART = 5  # a new cluster must be far beyond that: real classes have lumps at 4 or 5
 _STREAK = 4  # a group this many times as long as it is broad is a tail, or errors of scale
 _OUTER_SHARE = 0.1  # with many features a small cluster is within δ, but among the farthest
-_PAIR = 2  # the fewest rows that can be a cluster
 _SEED_SIZES = 8, 2  # a wide group needs several rows to show its width; a tiny one has fewer
 _NOISE_TRIES, _OUTER_TRIES = 20, 5  # seeds that may fail: chance clumps are common in noise
 _FALSE_ALARMS = 0.001  # the expected number of chance groups that pass for dense
@@ -69,17 +67,6 @@ class Survey:
     uniform: Floats
 
 
-def least_size(noise: float) -> float:
-    """Return how many rows make a cluster, beside this many noise rows.
-
-    Each further row makes a chance clump about four times rarer, so the bound is 2 + log₄.
-
-    >>> least_size(0), round(least_size(1000))
-    (2.0, 7)
-    """
-    return float(_PAIR + np.log1p(noise) / np.log(4))
-
-
 def survey(X: Floats, counts: Floats, centers: Floats, spacing: float) -> Survey | None:
     """Sort the rows into clusters and noise. Return None if no cluster is large enough."""
     steps, uniform = feature_steps(X), uniform_rows(X)
@@ -113,14 +100,27 @@ def spare_centers(found: Survey, n_clusters: int) -> dict[int, float]:
     pairs = []
     for j, cluster in found.clusters.items() if len(found.clusters) > 1 else []:
         other = nearest_cluster(found, cluster)
-        # A separation from n rows has a relative error of about 1/√n.
-        error = 1 / np.sqrt(cluster.size + found.clusters[other].size)
-        apart = deviations_apart(cluster, found.clusters[other], found.steps) / (1 + error)
+        # A separation from n rows has a relative error of about 1/√n: allow twice that.
+        error = 2 / np.sqrt(cluster.size + found.clusters[other].size)
+        apart = deviations([cluster, found.clusters[other]], found.steps).min() / (1 + error)
         pairs.append((apart, j, other))
     for apart, j, other in sorted(pairs):
         if apart < _ONE_CLUSTER and other not in spare:
             spare[j] = apart
     return spare
+
+
+def has_spare(X: Floats, counts: Floats, centers: Floats, spacing: float) -> bool:
+    """Return whether any centre has too few rows, or shares a cluster with another."""
+    found = survey(X, counts, centers, spacing)
+    return found is None or bool(spare_centers(found, len(centers)))
+
+
+def all_apart(fit: Iterate) -> bool:
+    """Return whether no cluster of a k-means fit is a lone row, or a piece of another."""
+    clusters = clusters_of(fit)
+    apart = deviations(clusters, feature_steps(fit.X)).min() > _ONE_CLUSTER
+    return bool(apart) and all(cluster.size >= PAIR for cluster in clusters)
 
 
 def grow(found: Survey, group: Group) -> Group:
@@ -137,29 +137,13 @@ def grow(found: Survey, group: Group) -> Group:
     return group
 
 
-def parts(found: Survey, group: Group) -> list[Group]:
-    """Return the halves of the group under 2-means if they are apart, or else the group."""
-    points, counts = group.X[group.rows], group.counts[group.rows]
-    if len(points) < 2:
-        return [group]
-    farthest = points[rounded(squared_distances_to(points, group.center)).argmax()]
-    # The first cut goes through the mean, across the line to the farthest row.
-    start = np.array([2 * group.center - farthest, farthest])
-    labels = run_lloyd(points, start, counts, _UPDATES).labels
-    a, b = (group.only(group.rows[labels == half]) for half in (0, 1))
-    if min(a.size, b.size) < _PAIR:
-        return [group]
-    needed = _APART * small_sample_factor(group.size - 2)
-    return [a, b] if deviations_apart(a, b, found.steps) > needed else [group]
-
-
 def is_streak(found: Survey, group: Group) -> bool:
     """Return whether it is far longer towards the nearest cluster than either is wide."""
     cluster = found.clusters[nearest_cluster(found, group)]
     line = group.center - cluster.center
     if len(line) == 1 or not line.any():
         return False
-    along = group.variance_along(line / np.linalg.norm(line))
+    along = float(group.variances_along(line / np.linalg.norm(line)))
     across = (group.variance - along) / (len(line) - 1)
     return along > _STREAK**2 * max(across, cluster.variance)
 
@@ -172,7 +156,7 @@ def is_dense(found: Survey, group: Group, scattered: float) -> bool:
     """
     if scattered <= group.size:  # too few to show a background that could have made it
         return True
-    core = _MARGIN**2 * np.median(squared_distances_to(group.X[group.rows], group.center))
+    core = (_MARGIN * np.median(group.distances)) ** 2
     share = np.mean(squared_distances_to(found.uniform, group.center) <= core)
     expected = scattered * share / max(1 - share, 1 / len(found.uniform))
     return bool(scattered * gammainc((group.size - 1) / 2, expected) < _FALSE_ALARMS)
@@ -181,9 +165,9 @@ def is_dense(found: Survey, group: Group, scattered: float) -> bool:
 def stands_apart(found: Survey, group: Group) -> bool:
     """Return whether the group is apart from the rest of the nearest cluster."""
     rest = found.clusters[nearest_cluster(found, group)].without(group)
-    if group.size < _PAIR or not rest.size:
+    if group.size < PAIR or not rest.size:
         return False
-    return deviations_apart(group, rest, found.steps) > _APART
+    return bool(deviations([group, rest], found.steps).min() > APART)
 
 
 def neighbourhoods(pool: Group) -> Ints:
@@ -203,22 +187,35 @@ def groups_from(found: Survey, pool: Group, tries: int) -> Iterator[Group]:
         if seen[rows[0]] or failures == tries:
             continue
         grown = [grow(found, pool.only(np.sort(rows[:size]))) for size in _SEED_SIZES]
-        apart = [p for group in grown for p in parts(found, group) if stands_apart(found, p)]
+        apart = [group for group in grown if stands_apart(found, group)]
         for group in [*apart, grown[-1]]:
             seen[group.rows] = True
         failures += not apart
         yield from apart
 
 
-def candidates(found: Survey) -> Iterator[Group]:
-    """Yield the groups that stand apart: in the noise, the outer rows, or half a cluster."""
-    yield from groups_from(found, found.noise, _NOISE_TRIES)
+def groups_in_clusters(found: Survey) -> Iterator[Group]:
+    """Yield the groups that stand apart among the outer rows, or as half a cluster.
+
+    With many features, a small cluster lies within the radius of a large one.
+    """
     members = np.concatenate([cluster.rows for cluster in found.clusters.values()])
     distances = found.distances[members]
-    outer = members[distances >= np.quantile(distances, 1 - _OUTER_SHARE)]
-    yield from groups_from(found, found.noise.only(outer), _OUTER_TRIES)
+    edge = members[distances >= np.quantile(distances, 1 - _OUTER_SHARE)]
+    yield from groups_from(found, found.noise.only(edge), _OUTER_TRIES)
     for cluster in found.clusters.values():
-        yield from parts(found, cluster)[1:]
+        if len(cluster.rows) < 2:
+            continue
+        points, counts = cluster.X[cluster.rows], cluster.counts[cluster.rows]
+        farthest = points[rounded(cluster.distances).argmax()]
+        # The first cut goes through the mean, across the line to the farthest row.
+        start = np.array([2 * cluster.center - farthest, farthest])
+        labels = run_lloyd(points, start, counts, _UPDATES).labels
+        inner, outer = (cluster.only(cluster.rows[labels == half]) for half in (0, 1))
+        if min(inner.size, outer.size) >= PAIR:
+            needed = APART * small_sample_factor(cluster.size - 2)
+            if deviations([inner, outer], found.steps).min() > needed:
+                yield outer
 
 
 def new_clusters(found: Survey) -> tuple[list[Group], float]:
@@ -227,7 +224,8 @@ def new_clusters(found: Survey) -> tuple[list[Group], float]:
     With them comes the `least_size` beside the noise that is left.
     """
     groups, taken = [], np.zeros(len(found.distances), bool)
-    for group in sorted(candidates(found), key=lambda group: -group.size):
+    candidates = [*groups_from(found, found.noise, _NOISE_TRIES), *groups_in_clusters(found)]
+    for group in sorted(candidates, key=lambda group: -group.size):
         if not taken[group.rows].any():
             groups.append(group)
             taken[group.rows] = True
