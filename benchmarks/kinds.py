@@ -119,7 +119,7 @@ APART: dict[str, Kind] = {
     "sizes 3,000 and 9 × 100": sized([3000] + [100] * 9, 10),
     "sizes 500 and 5": sized([500, 5], 3),
     "sizes 1,000 and 10, 1 feature": sized([1000, 10], 1),
-    "sizes 20, 3 and 3": sized([20, 3, 3], 2),
+    "sizes 30, 5 and 5": sized([30, 5, 5], 2),
     "spreads 1 to 0.1": sized([200] * 4, 3, [1, 0.5, 0.2, 0.1]),
     "6 rows": mixture(6, 2, 2),
     "12 rows": mixture(12, 3, 2),

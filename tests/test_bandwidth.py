@@ -326,3 +326,17 @@ def test_a_fit_in_principal_components_answers_in_the_original_features():
 def test_bad_options_are_refused(B, name, value):
     with pytest.raises(ValueError, match=name):
         estimate_bandwidth(B, **{name: value})
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_flipped_flag_makes_no_cluster_in_the_principal_components(seed):
+    rng, truth = np.random.default_rng(seed), np.arange(600) % 5
+    flags = rng.integers(2, size=(5, 25))[truth] ^ (rng.random((600, 25)) < 0.05)
+    assert count_clusters(flags) == 5
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_three_rows_are_a_cluster_where_no_row_is_alone(seed):
+    truth = np.repeat([0, 1, 2], [20, 3, 3])
+    X = np.random.default_rng(seed).normal(np.array([[0, 0], [9, 0], [0, 9]])[truth])
+    assert agreement(X, truth) == 1

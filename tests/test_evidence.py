@@ -149,3 +149,8 @@ def test_the_gap_to_a_copula_sees_clusters_and_not_ratings():
     assert real.k == 4
     assert real.gap[3] > 10 * real.standard_error[3]
     assert (false.gap <= 3 * false.standard_error).all()
+
+
+def test_many_clusters_in_many_features_are_counted_though_some_valleys_are_missed():
+    X = make_mixture(1200, 60, 300, random_state=1).X
+    assert choose_k(X, range(40, 66), n_references=2, random_state=1).k == 60

@@ -61,7 +61,7 @@ def side_of(X: Floats, weights: Floats, mode: Floats, other: Floats) -> Side:
     return Side(places, weights[near], float(spread))
 
 
-def two_gaussians_fit_better(a: Side, b: Side, step: float, noise: float) -> bool:
+def two_gaussians_fit_better(a: Side, b: Side, step: float, noise: float = 0) -> bool:
     """Whether BIC prefers a Gaussian for each side, of equal variance, to one for both.
 
     With m rows of variance σ², and sides with the shares π_j and the pooled variance v, that is
@@ -137,12 +137,13 @@ def large_modes(mode_of: Ints, weights: Floats) -> Ints:
     """Return the modes that enough rows reach, heaviest first. There is at least one.
 
     Enough is a handful of distinct rows, or more than √(the most that reach any mode).
+    Three are enough if no mode has fewer, since outliers mostly come alone.
 
     >>> large_modes(np.repeat([0, 1, 2], [3, 5, 2]), np.ones(10))
     array([1, 0])
     """
     n_rows, sizes = np.bincount(mode_of), rounded(np.bincount(mode_of, weights).astype(float))
-    large = (n_rows >= HANDFUL) | (n_rows**2 > n_rows.max())
+    large = (n_rows >= HANDFUL) | (n_rows**2 > n_rows.max()) | (n_rows.min() >= 3)
     large |= sizes > rounded(max(HANDFUL, HEAVY * weights.sum()))
     order = np.argsort(-sizes, kind="stable")
     return order[large[order]] if large.any() else order[:1]

@@ -21,7 +21,7 @@ from kmlearn.selection.gap import check_gap_options, measure_gap
 
 NAMES = {"calinski_harabasz": "Calinski–Harabasz"}  # where a criterion's key is not its name
 _FITS_EXAMINED = 3  # of the best ranked, for valleys
-_CLEARLY_LOWER = 0.9  # cutting up a round cluster lowers the silhouette by more
+_CLEARLY_LOWER = 0.05  # of the silhouette: with many features, less tells nothing
 _LINE_WIDTH = 80
 
 
@@ -74,7 +74,7 @@ class KChoice:
             return self.ranking[0]
         enough = [k for k in self.ranking if k >= self.peaks.seen]
         best, fewest, widths = enough[0], min(enough), self.table["silhouette"]
-        only_cuts = widths[best] < _CLEARLY_LOWER * widths[fewest]
+        only_cuts = widths[best] < widths[fewest] - _CLEARLY_LOWER
         return fewest if only_cuts and not self.table["bend"][best] > MIN_BEND else best
 
     @property
