@@ -9,26 +9,18 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 from numpy.typing import ArrayLike
 
-from kmlearn._core.ties import principal_axes, rounded
 from kmlearn._core.types import Floats
 from kmlearn._core.validation import check_centers, check_points
+from kmlearn.viz.projection import place_points, view_of
 from kmlearn.viz.style import GREY, INK, axes_or_new, cluster_color, cluster_marker, plain_text
 
 
 def check_plane(X: ArrayLike, name: str = "X") -> Floats:
-    """Return checked points with exactly two features."""
+    """Return checked points with exactly two features, for what a projection cannot show."""
     points = check_points(X, name)
     if points.shape[1] != 2:
         raise ValueError(f"{name} has {points.shape[1]} features. Choose two to draw.")
     return points
-
-
-def name_axes(ax: Axes, X: ArrayLike, axis_labels: Sequence[str] | None) -> None:
-    """Label the axes as asked, or else by the columns of `X`."""
-    if axis_labels is None and isinstance(X, pd.DataFrame):
-        axis_labels = [plain_text(column) for column in X.columns]
-    xlabel, ylabel = ("$x^{(1)}$", "$x^{(2)}$") if axis_labels is None else axis_labels
-    ax.set(xlabel=xlabel, ylabel=ylabel)
 
 
 def _clip(corners: Floats, point: Floats, normal: Floats) -> Floats:
@@ -47,11 +39,18 @@ def _clip(corners: Floats, point: Floats, normal: Floats) -> Floats:
 def plot_cells(centers: ArrayLike, ax: Axes | None = None) -> Axes:
     """Tint each centre's Voronoi cell, the region nearer to it than to any other.
 
-    The cells fill the view as it stands, so draw the points first.
+    The cells fill the view as it stands, so draw the points first. More than two features
+    are refused: the cells of projected centres are not the clusters' boundaries.
     """
-    sites, ax = check_plane(centers, "centers"), axes_or_new(ax)
+    given = check_points(centers, "centers")
+    if given.shape[1] > 2:
+        raise ValueError(
+            "A projection cannot show the boundaries. Choose two features to draw."
+        )
+    ax = axes_or_new(ax)
     if not ax.has_data():
-        plot_centers(sites, ax)
+        plot_centers(given, ax)
+    sites = view_of(ax, given)(given)
     view = np.array([ax.get_xlim(), ax.get_ylim()]).T
     square = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
     frame = view.mean(axis=0) + 10 * np.ptp(view, axis=0).max() * square
@@ -67,52 +66,19 @@ def plot_cells(centers: ArrayLike, ax: Axes | None = None) -> Axes:
 
 
 def plot_centers(centers: ArrayLike, ax: Axes | None = None, size: float = 130) -> Axes:
-    """Mark each centre with a large outlined copy of its cluster's marker."""
-    ax = axes_or_new(ax)
-    for j, (x, y) in enumerate(check_plane(centers, "centers")):
+    """Mark each centre with a large outlined copy of its cluster's marker.
+
+    More than two features are projected as the points on `ax` were, so draw those first. On
+    empty axes the centres' own principal axes are used.
+    """
+    sites, ax = check_points(centers, "centers"), axes_or_new(ax)
+    for j, (x, y) in enumerate(view_of(ax, sites, "the centres' variance")(sites)):
         marker = cluster_marker(j)
         ax.scatter(x, y, size, "none", marker=marker, edgecolors="white", lw=4, zorder=4)
         ax.scatter(
             x, y, size, cluster_color(j), marker=marker, edgecolors=INK, lw=1.6, zorder=5
         )
     return ax
-
-
-def _project(points: Floats, sites: Floats) -> tuple[Floats, list[str]]:
-    """Return points and then sites on the points' first two principal axes, and axis labels."""
-    mean = points.mean(axis=0)
-    spreads, axes = principal_axes(points - mean)
-    if not spreads.any():  # a single place, which any plane shows in full
-        spreads, axes = np.array([1.0, 0.0]), np.eye(points.shape[1], 2)
-    plane = axes[:, :2] * np.sign(axes[rounded(np.abs(axes[:, :2])).argmax(axis=0), [0, 1]])
-    variances = (spreads / spreads[0]) ** 2
-    first, second = variances[:2] / variances.sum()
-    note = f"projected from {points.shape[1]:,} features"
-    names = [
-        f"principal axis 1 ({first:.0%} of variance)\n{note}",
-        f"principal axis 2 ({second:.0%})",
-    ]
-    return (np.vstack([points, sites]) - mean) @ plane, names
-
-
-def _flatten(
-    X: ArrayLike, points: Floats, sites: Floats, axis_labels: Sequence[str] | None
-) -> tuple[Floats, Sequence[str] | None]:
-    """Return two coordinates for the points and then the sites, and what to call them."""
-    if points.shape[1] > 2:
-        if axis_labels is not None:
-            raise ValueError(
-                f"X has {points.shape[1]} features, so it is projected, and the axes are not "
-                "features. Leave out axis_labels, or choose two features to draw."
-            )
-        return _project(points, sites)
-    both = np.vstack([points, sites])
-    if points.shape[1] == 2:
-        return both, axis_labels
-    name = plain_text(X.columns[0]) if isinstance(X, pd.DataFrame) else "$x^{(1)}$"
-    given = [axis_labels] if isinstance(axis_labels, str) else axis_labels
-    heights = np.r_[np.random.default_rng(0).uniform(-1, 1, len(points)), np.zeros(len(sites))]
-    return np.c_[both, heights], [name if given is None else given[0], "spread at random"]
 
 
 def _plot_labelled(points: Floats, labels: ArrayLike, size: float, ax: Axes) -> None:
@@ -152,6 +118,7 @@ def plot_clusters(
     More than two features are projected onto the two principal axes, the plane that keeps
     the most variance, and the axis labels say so. Scale the features first, as for k-means.
     A single feature is drawn along a strip, with random heights to separate the points.
+    Whatever this module later draws on the same axes is projected in the same way.
 
     Parameters
     ----------
@@ -177,9 +144,8 @@ def plot_clusters(
     if cells and points.shape[1] > 2:
         raise ValueError("A projection cannot show the boundaries. Leave out cells=True.")
     sites = points[:0] if centers is None else check_centers(centers, points)
-    flat, axis_labels = _flatten(X, points, sites, axis_labels)
-    dots, sites = flat[: len(points)], flat[len(points) :]
     ax = axes_or_new(ax)
+    dots = place_points(X, axis_labels, ax)
     size = float(np.clip(300 / np.sqrt(len(points)), 2, 50)) if size is None else size
 
     if labels is None:
@@ -193,11 +159,6 @@ def plot_clusters(
     if points.shape[1] > 2 and (legend := ax.get_legend()):  # a projection fills its axes
         legend.set_loc("upper left")
         legend.set_bbox_to_anchor((1, 1))
-    name_axes(ax, X, axis_labels)
-    if points.shape[1] == 1:
-        ax.set(yticks=[], ylim=(-2, 2))
-    else:
-        ax.set_aspect("equal")
     if title is not None:
         ax.set_title(title)
     return ax

@@ -6,9 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from kmlearn._core.validation import check_centers
+from kmlearn._core.validation import check_centers, check_points
 from kmlearn.cmeans import FuzzyCMeans
-from kmlearn.viz.clusters import check_plane
 from kmlearn.viz.explorer import Explorer
 from kmlearn.viz.mixture import plot_shares
 from kmlearn.viz.style import cluster_color
@@ -22,7 +21,7 @@ def explore_fuzzifier(
     axis_labels: Sequence[str] | None = None,
 ) -> Explorer:
     """Show where fuzzy c-means ends from the same initial centres, for each m."""
-    points = check_plane(X)
+    points = check_points(X)
     initial = check_centers(centers, points)
 
     def draw(figure: Figure, m: float) -> str:

@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
 from kmlearn._core.types import Floats, Ints
+from kmlearn._core.validation import check_points
 from kmlearn.distances import nearest_center, squared_distances
 from kmlearn.isodata import ISODATA, Event
-from kmlearn.viz.clusters import check_plane, plot_clusters
+from kmlearn.viz.clusters import plot_clusters
 from kmlearn.viz.explorer import Explorer
+from kmlearn.viz.projection import View, view_of
 from kmlearn.viz.style import GREY, INK, cluster_color, cluster_marker
 
 
@@ -31,13 +33,13 @@ def _lasting_colors(frames: list[Floats]) -> list[Ints]:
     return colors[::-1]
 
 
-def _mark(event: Event, ax: Axes) -> None:
+def _mark(event: Event, view: View, ax: Axes) -> None:
     """Ring the centres that an event removes, and join them to those that it makes."""
-    old = event.centers[list(event.clusters)]
+    old = view(event.centers[list(event.clusters)])
     ax.scatter(old[:, 0], old[:, 1], 330, "none", edgecolors=INK, lw=1.5, zorder=6)
     if event.kind == "discard":
         ax.scatter(old[:, 0], old[:, 1], 170, INK, marker="x", lw=1.5, zorder=7)
-    for new in event.new_centers:
+    for new in map(view, event.new_centers):
         for center in old:
             ax.plot(*np.transpose([center, new]), color=INK, lw=1.3, zorder=6)
         ax.plot(*new, "*", ms=12, color=INK, mec="white", mew=0.7, zorder=7)
@@ -64,12 +66,12 @@ def explore_isodata(
 
     Parameters
     ----------
-    X : array-like of shape (n, 2)
-        The points that `model` was fitted to.
+    X : array-like of shape (n, d)
+        The points that `model` was fitted to. They are drawn as by `plot_clusters`.
     model : ISODATA
     axis_labels : pair of str, optional
     """
-    points = check_plane(X)
+    points = check_points(X)
     model.predict(X)  # refuses an unfitted model, or other columns
     steps = [list(events) for _, events in groupby(model.events_, lambda e: id(e.centers))]
     frames = [events[0].centers for events in steps] + [model.cluster_centers_]
@@ -79,13 +81,14 @@ def explore_isodata(
         events = steps[t] if t < len(steps) else []
         title = f"Iteration {events[0].iteration}: {events[0].kind}" if events else "Result"
         ax, curve = figure.subplots(1, 2, width_ratios=[3, 1])
-        ax.update_datalim(np.vstack(frames))  # the same view in every frame
+        view = view_of(ax, points)
+        ax.update_datalim(view(np.vstack(frames)))  # the same view in every frame
         labels = colors[t][nearest_center(points, frames[t])]
         plot_clusters(X, labels, axis_labels=axis_labels, title=title, ax=ax)
-        for (x, y), j in zip(frames[t], colors[t], strict=True):
+        for (x, y), j in zip(view(frames[t]), colors[t], strict=True):
             ax.plot(x, y, cluster_marker(j), ms=9, color=cluster_color(j), mec=INK, zorder=5)
         for event in events:
-            _mark(event, ax)
+            _mark(event, view, ax)
 
         curve.plot(counts[: t + 1], "o-", color=GREY, ms=4, lw=1.2)
         curve.plot(t, counts[t], "o", color=INK)
@@ -97,5 +100,5 @@ def explore_isodata(
         return f"{title}. K = {counts[t]}. {story}"
 
     description = "ISODATA's discards, splits and merges, beside the number of clusters."
-    wide = np.ptp(points[:, 0]) > 2 * np.ptp(points[:, 1])
+    wide = points.shape[1] == 2 and np.ptp(points[:, 0]) > 2 * np.ptp(points[:, 1])
     return Explorer(draw, range(len(frames)), description, figsize=(6.8, 3.0 if wide else 4.0))

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 from numpy.typing import ArrayLike
 
 from kmlearn._core.types import Seed
+from kmlearn._core.validation import check_points
 from kmlearn.distances import squared_distances
 from kmlearn.gram import rbf_kernel
 from kmlearn.kernel import KernelKMeans
-from kmlearn.viz.clusters import check_plane, plot_clusters
+from kmlearn.viz.clusters import plot_clusters
 from kmlearn.viz.explorer import Explorer
+from kmlearn.viz.projection import ring
 from kmlearn.viz.style import INK
 
 _MOST_DRAWN = 400  # rows of the kernel matrix; more would be finer than the pixels
@@ -27,12 +28,12 @@ def explore_gamma(
     axis_labels: Sequence[str] | None = None,
     random_state: Seed = None,
 ) -> Explorer:
-    """Cluster two-dimensional data at each γ of the RBF kernel, beside the kernel matrix.
+    """Cluster the data at each γ of the RBF kernel, beside the kernel matrix.
 
     A circle about the first point shows the length scale 1 / √γ. The matrix keeps the order
     of the rows of `X`, so sort them to make its blocks visible.
     """
-    points = check_plane(X)
+    points = check_points(X)
     rows = np.arange(0, len(points), -(-len(points) // _MOST_DRAWN))
 
     def draw(figure: Figure, gamma: float) -> str:
@@ -41,7 +42,7 @@ def explore_gamma(
         ax, matrix = figure.subplots(1, 2, width_ratios=[1.45, 1])
         plot_clusters(X, labels, axis_labels=axis_labels, title=f"γ = {gamma:g}", ax=ax)
         # add_artist, unlike add_patch, leaves the view alone.
-        ax.add_artist(Circle(tuple(points[0]), scale, fill=False, color=INK, lw=1.3, zorder=3))
+        ax.add_artist(ring(points[0], scale, ax, color=INK, lw=1.3, zorder=3))
 
         gram, edge = rbf_kernel(points[rows], points[rows], gamma), len(points)
         matrix.imshow(gram, cmap="Greys", vmin=0, vmax=1, extent=(0, edge, edge, 0))

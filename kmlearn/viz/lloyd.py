@@ -8,9 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from kmlearn._core.validation import check_points
 from kmlearn.lloyd import LloydState, lloyd_steps
-from kmlearn.viz.clusters import check_plane, plot_cells, plot_clusters
+from kmlearn.viz.clusters import plot_cells, plot_clusters
 from kmlearn.viz.explorer import Explorer
+from kmlearn.viz.projection import view_of
 from kmlearn.viz.style import GREY, INK, axes_or_new
 
 
@@ -37,22 +39,27 @@ def explore_lloyd(
     damping: float = 0.0,
     axis_labels: Sequence[str] | None = None,
 ) -> Explorer:
-    """Step through Lloyd's algorithm on two-dimensional data, beside its objective."""
-    points = check_plane(X)
+    """Step through Lloyd's algorithm, beside its objective.
+
+    More than two features are projected as by `plot_clusters`, without the Voronoi cells.
+    """
+    points = check_points(X)
     states = list(lloyd_steps(points, centers, weights, damping=damping))
     paths = np.array([state.centers for state in states])
 
     def draw(figure: Figure, t: int) -> str:
         state = states[t]
         ax, curve = figure.subplots(1, 2, width_ratios=[2.2, 1])
-        ax.update_datalim(paths[0])  # the same view in every frame
+        tracks = view_of(ax, points)(paths)
+        ax.update_datalim(tracks[0])  # the same view in every frame
         title = f"Iteration {state.iteration}: {state.step}"
         plot_clusters(
             X, state.labels, state.centers, axis_labels=axis_labels, title=title, ax=ax
         )
         # The cells are those that gave the labels, so an update leaves them where they were.
-        plot_cells(paths[t - (state.step == "update")], ax)
-        ax.plot(*paths[: t + 1].transpose(2, 0, 1), color=INK, lw=1.3, zorder=3)
+        if points.shape[1] <= 2:
+            plot_cells(paths[t - (state.step == "update")], ax)
+        ax.plot(*tracks[: t + 1].transpose(2, 0, 1), color=INK, lw=1.3, zorder=3)
 
         plot_objective(states[: t + 1], curve)
         curve.set(

@@ -7,21 +7,26 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
+from kmlearn._core.types import Floats
+from kmlearn._core.validation import check_points
 from kmlearn.density import check_bandwidth, kernel_density
 from kmlearn.meanshift import MeanShift, mean_shift_steps
 from kmlearn.viz.clusters import check_plane, plot_clusters
 from kmlearn.viz.explorer import MAX_FRAMES, Explorer
+from kmlearn.viz.projection import ring, view_of
 from kmlearn.viz.style import GREY, INK, axes_or_new
 
 
 def plot_density(
     X: ArrayLike, bandwidth: float, *, kernel: str = "flat", ax: Axes | None = None
 ) -> Axes:
-    """Draw contours of the density that mean shift climbs, over the data's bounding box."""
+    """Draw contours of the density that mean shift climbs, over the data's bounding box.
+
+    `X` has two features: the density of a projection is not the one that is climbed.
+    """
     points, h, ax = check_plane(X), check_bandwidth(bandwidth), axes_or_new(ax)
     margin = 0.08 * (np.ptp(points, axis=0).max() or 20 * h)
     x, y = np.linspace(points.min(axis=0) - margin, points.max(axis=0) + margin, 100).T
@@ -41,16 +46,30 @@ def plot_paths(
     kernel: str = "flat",
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the path that each seed climbs. By default every row of `X` is a seed."""
-    points = check_plane(X)
-    initial = points if seeds is None else check_plane(seeds, "seeds")
+    """Draw the path that each seed climbs. By default every row of `X` is a seed.
+
+    More than two features are projected as by `plot_clusters`.
+    """
+    points = check_points(X)
+    initial = points if seeds is None else check_points(seeds, "seeds")
     states = mean_shift_steps(points, bandwidth, initial, kernel=kernel)
     paths = np.stack([initial, *(state.centers for state in states)], axis=1)
     ax = axes_or_new(ax)
-    ax.add_collection(LineCollection(list(paths), colors=INK, lw=0.5, alpha=0.45, zorder=1.5))
+    tracks = list(view_of(ax, points)(paths))
+    ax.add_collection(LineCollection(tracks, colors=INK, lw=0.5, alpha=0.45, zorder=1.5))
     ax.autoscale_view()
-    ax.set_aspect("equal")
+    ax.set_aspect("equal" if points.shape[1] > 1 else "auto")
     return ax
+
+
+def _plot_window(points: Floats, h: float, ax: Axes) -> None:
+    """Draw a window of radius `h`, for scale, at the lower right of the points."""
+    view = view_of(ax, points)
+    x, y = view(points).T
+    corner = np.array([x.max(), y.min()])
+    ax.add_artist(ring(view.origin + view.plane @ corner, h, ax, color=INK, ls="--", lw=1))
+    ax.plot(*corner, "+", color=INK)
+    ax.set_title(f"h = {h:g}, the radius of the {'circle' if points.shape[1] > 1 else 'box'}")
 
 
 def explore_bandwidth(
@@ -61,23 +80,24 @@ def explore_bandwidth(
     min_cluster_size: float = 1,
     axis_labels: Sequence[str] | None = None,
 ) -> Explorer:
-    """Show the density and the clusters for each bandwidth, beside a plot of their number."""
-    points = check_plane(X)
+    """Show the density and the clusters for each bandwidth, beside a plot of their number.
+
+    The density is drawn only for two features.
+    """
+    points = check_points(X)
     widths = [check_bandwidth(h) for h in islice(bandwidths, MAX_FRAMES + 1)]
     if not 1 <= len(widths) <= MAX_FRAMES:
         raise ValueError(f"Give 1 to {MAX_FRAMES} bandwidths, one for each frame.")
     models = [MeanShift(h, kernel, False, min_cluster_size).fit(points) for h in widths]
     counts = [len(model.cluster_centers_) for model in models]
-    corner = np.array([points[:, 0].max(), points[:, 1].min()])
 
     def draw(figure: Figure, t: int) -> str:
         h, labels, modes = widths[t], models[t].labels_, models[t].cluster_centers_
         ax, curve = figure.subplots(1, 2, width_ratios=[1.5, 1])
-        plot_density(points, h, kernel=kernel, ax=ax)
+        if points.shape[1] == 2:
+            plot_density(points, h, kernel=kernel, ax=ax)
         plot_clusters(X, labels, modes if len(modes) else None, axis_labels=axis_labels, ax=ax)
-        ax.add_artist(Circle(tuple(corner), h, fill=False, color=INK, ls="--", lw=1))
-        ax.plot(*corner, "+", color=INK)
-        ax.set_title(f"h = {h:g}, the radius of the circle")
+        _plot_window(points, h, ax)
 
         curve.plot(*np.array(sorted(zip(widths, counts, strict=True))).T, ".-", color=GREY)
         curve.plot(h, counts[t], "o", color=INK)

@@ -1,19 +1,22 @@
 """Soft assignments, drawn as blends of the clusters' colours, and Gaussians as ellipses."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.patches import Polygon
+from matplotlib.patches import Patch, Polygon
 from numpy.typing import ArrayLike
 
 from kmlearn._core.base import last_state
-from kmlearn._core.validation import check_points
+from kmlearn._core.types import Floats
+from kmlearn._core.validation import check_centers, check_points
 from kmlearn.mixture import GaussianState, em_steps
-from kmlearn.viz.clusters import check_plane, name_axes, plot_centers
+from kmlearn.viz.clusters import plot_centers
 from kmlearn.viz.explorer import Explorer
+from kmlearn.viz.projection import interval, place_points, view_of
 from kmlearn.viz.style import GREY, INK, axes_or_new, cluster_color
 
 
@@ -25,32 +28,60 @@ def plot_shares(
     axis_labels: Sequence[str] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Colour each point by its (n, K) `shares` in the clusters, which sum to 1 in a row."""
-    points, table, ax = check_plane(X), check_points(shares, "shares"), axes_or_new(ax)
+    """Colour each point by its (n, K) `shares` in the clusters, which sum to 1 in a row.
+
+    Any number of features is drawn as by `plot_clusters`.
+    """
+    table, ax = check_points(shares, "shares"), axes_or_new(ax)
+    points = place_points(X, axis_labels, ax)
     colors = to_rgba_array([cluster_color(j) for j in range(table.shape[1])])
     ax.scatter(
         points[:, 0], points[:, 1], s=22, c=np.clip(table @ colors, 0, 1), lw=0, zorder=2
     )
     if centers is not None:
-        plot_centers(centers, ax)
-    name_axes(ax, X, axis_labels)
-    ax.set_aspect("equal")
+        plot_centers(check_centers(centers, check_points(X)), ax)
     return ax
 
 
-def plot_gaussians(centers: ArrayLike, covariances: ArrayLike, ax: Axes | None = None) -> Axes:
-    """Draw each Gaussian as the ellipses at Mahalanobis distances 1 and 2 from its centre."""
-    sites, ax = check_plane(centers, "centers"), axes_or_new(ax)
-    if np.shape(covariances) != (len(sites), 2, 2):
-        raise ValueError("covariances must hold a 2 × 2 matrix for each centre.")
+def _outline(sites: Floats, factors: Floats) -> Floats:
+    """Return points with the mean and covariance of an equal mixture of the Gaussians.
+
+    They are c ± √d l, for each centre c and each column l of L, where Σ = L Lᵀ.
+    """
+    d = sites.shape[1]
+    steps = np.sqrt(d) * factors.transpose(0, 2, 1)
+    return (sites[:, None] + np.hstack([steps, -steps])).reshape(-1, d)
+
+
+def _ellipse(center: Floats, covariance: Floats, radius: float, **style: Any) -> Patch:
+    """Return the points at a Mahalanobis distance, in the plane or on a strip."""
+    if covariance[1, 1] == 0:
+        return interval(center[0], radius * np.sqrt(covariance[0, 0]), **style)
     angles = np.linspace(0, 2 * np.pi, 100)
     circle = np.c_[np.cos(angles), np.sin(angles)]
-    for j, L in enumerate(np.linalg.cholesky(np.asarray(covariances, float))):
+    return Polygon(
+        center + radius * circle @ np.linalg.cholesky(covariance).T, fill=False, **style
+    )
+
+
+def plot_gaussians(centers: ArrayLike, covariances: ArrayLike, ax: Axes | None = None) -> Axes:
+    """Draw each Gaussian as the ellipses at Mahalanobis distances 1 and 2 from its centre.
+
+    More than two features are projected as the points on `ax` were, so draw those first. The
+    projection onto a plane P is again a Gaussian, with the covariance Pᵀ Σ P.
+    """
+    sites, matrices = check_points(centers, "centers"), np.asarray(covariances, float)
+    K, d = sites.shape
+    if matrices.shape != (K, d, d):
+        raise ValueError(f"covariances must hold a {d} × {d} matrix for each centre.")
+    ax = axes_or_new(ax)
+    view = view_of(ax, _outline(sites, np.linalg.cholesky(matrices)), "the Gaussians' variance")
+    for j, covariance in enumerate(view.plane.T @ matrices @ view.plane):
         for radius, width in [(1, 1.8), (2, 1.0)]:
-            outline = sites[j] + radius * circle @ L.T
-            ax.add_patch(Polygon(outline, fill=False, ec=cluster_color(j), lw=width, zorder=3))
+            style = {"ec": cluster_color(j), "lw": width, "zorder": 3}
+            ax.add_patch(_ellipse(view(sites[j]), covariance, radius, **style))
     plot_centers(sites, ax, size=45)
-    ax.set_aspect("equal")
+    ax.set_aspect("equal" if d > 1 else "auto")
     return ax
 
 
@@ -58,17 +89,16 @@ def explore_gaussians(
     X: ArrayLike, states: Iterable[GaussianState], *, axis_labels: Sequence[str] | None = None
 ) -> Explorer:
     """Show each state of `mixture.gaussian_steps`, beside the log-likelihood so far."""
-    points, run = check_plane(X), list(states)
+    run = list(states)
     values = [state.log_likelihood for state in run]
-    margin = 0.1 * np.ptp(points, axis=0)
-    xlim, ylim = np.c_[points.min(axis=0) - margin, points.max(axis=0) + margin]
 
     def draw(figure: Figure, t: int) -> str:
         ax, curve = figure.subplots(1, 2, width_ratios=[1.6, 1])
         plot_shares(X, run[t].responsibilities, axis_labels=axis_labels, ax=ax)
         ax.collections[0].set_alpha(0.5)
+        ax.margins(0.1)  # then fix the view, so that it is the same in every frame
+        ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim(), title=f"Iteration {t + 1}")
         plot_gaussians(run[t].centers, run[t].covariances, ax)
-        ax.set(xlim=xlim, ylim=ylim, title=f"Iteration {t + 1}")
         curve.plot(np.arange(len(run)) + 1, values, color=GREY, lw=1)
         curve.plot(t + 1, values[t], "o", color=INK)
         curve.set(xlabel="iteration", ylabel="log-likelihood")
@@ -86,7 +116,7 @@ def explore_em(
     axis_labels: Sequence[str] | None = None,
 ) -> Explorer:
     """Show where EM ends from the same initial centres, for each spread σ in `sigmas`."""
-    points = check_plane(X)
+    points = check_points(X)
 
     def draw(figure: Figure, sigma: float) -> str:
         state = last_state(em_steps(points, centers, sigma))

@@ -3,18 +3,19 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 from matplotlib.ticker import LogLocator, NullFormatter
 from numpy.typing import ArrayLike
 from scipy.cluster.hierarchy import dendrogram
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
+from kmlearn._core.validation import check_points
 from kmlearn.noise import NoiseState
 from kmlearn.overcluster import Overclustering
 from kmlearn.robust import robust_steps
-from kmlearn.viz.clusters import check_plane, plot_centers, plot_clusters
+from kmlearn.viz.clusters import plot_centers, plot_clusters
 from kmlearn.viz.explorer import Explorer
+from kmlearn.viz.projection import ring, view_of
 from kmlearn.viz.style import INK, axes_or_new, cluster_color
 
 
@@ -44,19 +45,24 @@ def plot_dendrogram(stages: Overclustering, ax: Axes | None = None) -> Axes:
 
 
 def plot_radii(centers: ArrayLike, radius: ArrayLike, ax: Axes | None = None) -> Axes:
-    """Ring each centre at its noise radius: one number, or one for each centre."""
-    sites, ax = check_plane(centers, "centers"), axes_or_new(ax)
+    """Ring each centre at its noise radius: one number, or one for each centre.
+
+    More than two features are projected as the points on `ax` were, so draw those first. A
+    point outside a ring is then beyond its radius, but one inside it may be too.
+    """
+    sites, ax = check_points(centers, "centers"), axes_or_new(ax)
     if np.shape(radius) not in [(), (len(sites),)]:
         raise ValueError(f"radius has shape {np.shape(radius)}. Give one, or one per centre.")
+    view_of(ax, sites, "the centres' variance")
     for j, r in enumerate(np.broadcast_to(radius, len(sites))):
-        ax.add_patch(Circle(tuple(sites[j]), r, fill=False, color=cluster_color(j), lw=1.3))
+        ax.add_patch(ring(sites[j], r, ax, color=cluster_color(j), lw=1.3))
     ax.autoscale_view()
     return ax
 
 
 def explore_overcluster(stages: Overclustering) -> Explorer:
-    """Step through the robust initialization in the plane: over-cluster, merge and drop."""
-    points, sites = check_plane(stages.points), stages.sub_centers
+    """Step through the robust initialization: over-cluster, merge and drop."""
+    points, sites = check_points(stages.points), stages.sub_centers
     # Single linkage merges along the links of the minimum spanning tree.
     links = np.transpose(minimum_spanning_tree(cdist(sites, sites)).nonzero())
     merged = stages.groups[links[:, 0]] == stages.groups[links[:, 1]]
@@ -70,17 +76,18 @@ def explore_overcluster(stages: Overclustering) -> Explorer:
 
     def draw(figure: Figure, stage: str) -> str:
         ax = figure.subplots()
+        dots = view_of(ax, points)(sites)
         if stage == "Drop":
             plot_clusters(points, labels, title=stage, ax=ax)
             plot_centers(stages.centers, ax, size=50)
         else:
             plot_clusters(points, title=stage, size=4, ax=ax)
-            ax.scatter(sites[:, 0], sites[:, 1], s=9, color=INK, zorder=4)
+            ax.scatter(dots[:, 0], dots[:, 1], s=9, color=INK, zorder=4)
         if stage == "Link":
-            ax.plot(*sites[links].T, color=cluster_color(5), lw=1.5, zorder=3)
+            ax.plot(*dots[links].T, color=cluster_color(5), lw=1.5, zorder=3)
         if stage == "Merge":  # broad enough to show between crowded sub-centres
             ax.plot(
-                *sites[links[merged]].T, color=cluster_color(1), lw=9, solid_capstyle="round"
+                *dots[links[merged]].T, color=cluster_color(1), lw=9, solid_capstyle="round"
             )
         return f"{stage}. {captions[stage]}"
 
@@ -89,8 +96,8 @@ def explore_overcluster(stages: Overclustering) -> Explorer:
 
 
 def explore_robust(stages: Overclustering, radius: float | None = None) -> Explorer:
-    """Step from the initial centres through noise clustering and each swap, in the plane."""
-    points = check_plane(stages.points)
+    """Step from the initial centres through noise clustering and each swap."""
+    points = check_points(stages.points)
     states: list[NoiseState | None] = [None, *robust_steps(stages, radius)]
 
     def draw(figure: Figure, t: int) -> str:

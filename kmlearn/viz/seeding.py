@@ -7,9 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from kmlearn._core.validation import check_points
 from kmlearn.distances import two_nearest
-from kmlearn.viz.clusters import check_plane, name_axes, plot_centers
+from kmlearn.viz.clusters import plot_centers
 from kmlearn.viz.explorer import Explorer
+from kmlearn.viz.projection import place_points
 from kmlearn.viz.style import GREY, INK, axes_or_new, cluster_color
 
 
@@ -17,17 +19,17 @@ def explore_seeding(
     X: ArrayLike, centers: ArrayLike, *, axis_labels: Sequence[str] | None = None
 ) -> Explorer:
     """Add `centers` one by one. A point's area shows its probability under D² sampling."""
-    points, chosen = check_plane(X), check_plane(centers, "centers")
+    points, chosen = check_points(X), check_points(centers, "centers")
 
     def draw(figure: Figure, count: int) -> str:
         D2 = two_nearest(points, chosen[:count])[1]
-        ax, (x, y) = figure.subplots(), points.T
+        ax = figure.subplots()
+        x, y = place_points(X, axis_labels, ax).T
         ax.scatter(x, y, s=2, color=GREY, lw=0)
         if D2.any():
             ax.scatter(x, y, s=9000 * D2 / D2.sum(), color=INK, alpha=0.35, lw=0)
         plot_centers(chosen[:count], ax)
-        name_axes(ax, X, axis_labels)
-        ax.set(aspect="equal", title=f"Centre {count} of {len(chosen)}")
+        ax.set_title(f"Centre {count} of {len(chosen)}")
         return f"Centre {count} of {len(chosen)} is placed. D² sums to {D2.sum():.5g}."
 
     description = "Centres are added one by one, and points far from all of them swell."

@@ -10,11 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
+from kmlearn._core.validation import check_points
 from kmlearn.distances import nearest_center
 from kmlearn.metrics import silhouette_samples
 from kmlearn.selection import GapResult, KChoice
 from kmlearn.selection.choose import NAMES
-from kmlearn.viz.clusters import check_plane, plot_clusters
+from kmlearn.viz.clusters import plot_clusters
 from kmlearn.viz.explorer import Explorer
 from kmlearn.viz.style import GREY, INK, axes_or_new, cluster_color, plain_text
 
@@ -118,9 +119,12 @@ def plot_choice(choice: KChoice, figure: Figure | None = None) -> Figure:
 def explore_k(
     X: ArrayLike, choice: KChoice, *, axis_labels: Sequence[str] | None = None
 ) -> Explorer:
-    """Step through the fits that `kmlearn.choose_k` made to `X`, beside their silhouettes."""
-    points = check_plane(X)
-    if any(centers.shape[1] != 2 for centers in choice.centers.values()):
+    """Step through the fits that `kmlearn.choose_k` made to `X`, beside their silhouettes.
+
+    The points are drawn as by `plot_clusters`. The silhouettes use all the features.
+    """
+    points = check_points(X)
+    if any(centers.shape[1] != points.shape[1] for centers in choice.centers.values()):
         raise ValueError("choice was made from other data. Give the X that choose_k saw.")
     judged = choice.table["silhouette"].dropna()
     shown = np.random.default_rng(0).permutation(len(points))[: choice.sample_size]
