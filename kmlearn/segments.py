@@ -1,12 +1,12 @@
 """What marks out each fitted cluster, what to call it, and whether it is found again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 from sklearn.base import clone
 from sklearn.metrics.cluster import contingency_matrix
@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from kmlearn._core.progress import progress
-from kmlearn._core.types import Floats, Seed
+from kmlearn._core.types import Floats, Ints, Seed
 from kmlearn._core.validation import (
     check_aligned,
     check_integer,
@@ -22,9 +22,16 @@ from kmlearn._core.validation import (
     check_points,
     check_random_state,
 )
+from kmlearn.naming import common_levels, is_flag, name_clusters
 from kmlearn.tables import Preparer
 
-_NOTABLE = 0.5  # standard deviations from the mean
+_NOISE = -1  # the label of a row that is in no cluster
+_RARE = 0.1  # categories that together are no more of any cluster share a line of the report
+_STATISTICS: dict[str, Callable[[Any], float]] = {
+    "median": pd.Series.median,
+    "mean": pd.Series.mean,
+    "%": lambda x: round(100 * x.mean(), 1),
+}
 
 
 def profiles(X: ArrayLike, labels: ArrayLike) -> pd.DataFrame:
@@ -45,73 +52,117 @@ def profiles(X: ArrayLike, labels: ArrayLike) -> pd.DataFrame:
     return pd.DataFrame(scores, columns=columns).groupby(np.asarray(labels)).mean()
 
 
-def _spread(X: ArrayLike, labels: ArrayLike) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the columns of numbers, and a column of 0s and 1s for each category."""
+def _checked(X: ArrayLike, labels: ArrayLike) -> pd.DataFrame:
+    """Return the table with names as text, and columns of floats, booleans and categories."""
     table = pd.DataFrame(X).rename(columns=str).infer_objects()
     check_labels(labels, len(table), X)
-    numbers, others = table.select_dtypes("number"), table.select_dtypes(exclude="number")
-    if text := list(others.select_dtypes(exclude=["category", "bool"])):
+    if text := list(table.select_dtypes(exclude=["number", "category", "bool"])):
         raise ValueError(
             f"Column {text[0]!r} is not numbers or categories. Use Preparer.clean."
         )
-    shown = others if others.empty else pd.get_dummies(others, prefix_sep=" = ")
-    return numbers.astype(float), shown.astype(float)
+    return table.reset_index(drop=True)
+
+
+def _indicators(column: pd.Series) -> pd.DataFrame:
+    """Return a column of booleans, named ``column = value``, for each common category."""
+    levels = common_levels(column)
+    return pd.DataFrame({f"{column.name} = {v}": column == v for v in levels}, column.index)
+
+
+def _clusters(labels: ArrayLike) -> tuple[Ints, pd.Index]:
+    """Return each row's place among the sorted clusters, or −1 for noise, and the clusters."""
+    values = pd.Index(np.asarray(labels))
+    names = pd.factorize(values[values != _NOISE], sort=True)[1]
+    return names.get_indexer(values), names
 
 
 def describe(X: ArrayLike, labels: ArrayLike) -> dict[Any, str]:
-    """Name each cluster after all that marks it out. `X` may have categories and gaps.
+    """Give each cluster a short name. `X` may have categories and missing values.
 
-    A column marks a cluster whose mean rank in it is half a standard deviation from the
-    middle, with most of its rows on that side. Equal names are numbered, the least extreme
-    first.
+    A name has up to three traits, and more than half of the cluster's rows have them all.
+    Each is the one that best tells the cluster from the rows that the earlier traits leave,
+    so none repeats another. "Low" and "high" are the two sides of the median of all rows,
+    "medium" is the middle half, and "very" the outer sixth. "Overall" stands for columns
+    that all rise together.
+
+    Clusters with the same traits also get their typical values in the column that parts them
+    best, as in "age about 61". They are numbered only if no column does. The label −1 is
+    named "noise".
 
     >>> describe(pd.DataFrame({"age": [20, 21, 40, 41, 60, 61]}), [0, 0, 1, 1, 2, 2])
-    {0: 'low age', 1: 'near average', 2: 'high age'}
+    {0: 'low age', 1: 'medium age', 2: 'high age'}
     """
-    numbers, categories = _spread(X, labels)
-    ranks = pd.concat([numbers.rank(), categories], axis=1)
-    z, by = (ranks - ranks.mean()) / ranks.std(ddof=0), np.asarray(labels)
-    means = z.groupby(by).mean().round(9)
-    most = np.sign(z).eq(np.sign(means).loc[by].to_numpy()).groupby(by).mean() > 0.5
-    marks = means.where((means.abs() >= _NOTABLE) & most)
-    names = {}
-    for label, row in marks.iterrows():
-        parts = []
-        for side, sign in [("high", 1), ("low", -1)]:
-            scores = (sign * row[numbers.columns]).sort_values(ascending=False, kind="stable")
-            found = list(scores.index[scores > 0])
-            if len(found) == len(scores) > 2:
-                parts.append(f"{side} in everything")
-            elif len(found) > 3:
-                first = ", ".join(found[:3])
-                parts.append(f"{side} in {len(found)} of {len(scores)} ({first}, ...)")
-            elif found:
-                parts.append(f"{side} {', '.join(found)}")
-        parts += [f"mostly {name}" for name in categories if row[name] > 0]
-        names[label] = "; ".join(parts) or "near average"
-    named = pd.Series(names)[means.abs().max(axis=1).sort_values(kind="stable").index]
-    numbered = named + " (" + (named.groupby(named).cumcount() + 1).astype(str) + ")"
-    return dict(named.mask(named.duplicated(keep=False), numbered).sort_index().items())
+    table = _checked(X, labels)
+    table = table.astype(dict.fromkeys(table.select_dtypes(exclude="category"), float))
+    codes, clusters = _clusters(labels)
+    names = dict(zip(clusters, name_clusters(table, codes), strict=True))
+    return names | {_NOISE: "noise"} if (codes < 0).any() else names
+
+
+def _shown_levels(column: pd.Series, codes: Ints) -> pd.DataFrame:
+    """Return indicators of a column's categories, with the rarest pooled as "(other)"."""
+    shown = _indicators(column)
+    shares = shown.groupby(codes).mean()
+    unlisted = (column.notna() & ~shown.any(axis=1)).groupby(codes).mean()
+    rarest_first = shares[shares.max().sort_values(kind="stable").index]
+    pooled = rarest_first.cumsum(axis=1).add(unlisted, axis=0).max() <= _RARE
+    if pooled.sum() < 2 and not unlisted.any():  # pooling would save no line
+        return shown
+    shown = shown.drop(columns=pooled.index[pooled])
+    return shown.assign(**{f"{column.name} = (other)": column.notna() & ~shown.any(axis=1)})
+
+
+def _measures(column: pd.Series, codes: Ints) -> Iterator[tuple[str, str, pd.Series]]:
+    """Yield each statistic that suits the column, the name of its line, and its values."""
+    name = str(column.name)
+    if column.dtype == "category":
+        for level, rows in _shown_levels(column, codes).items():
+            yield "%", level, rows
+        return
+    x = column.astype(float)
+    if is_flag(x):
+        yield "%", name, x
+    elif (x == x.median()).sum() <= x.count() / 2:
+        yield "median", name, x
+    else:  # mostly one value, which would be nearly every cluster's median
+        if x.median() == 0:
+            yield "%", f"with {name}", np.sign(x.abs())
+        yield "mean", name, x
 
 
 def report(X: ArrayLike, labels: ArrayLike) -> pd.DataFrame:
     """Return each cluster's size, medians, and percentages of flags and categories.
 
-    There is a column for each cluster, and one for all rows. `X` is in its original units,
-    as from `Preparer.clean`.
+    There is a column for each cluster, then one for any noise, −1, and one for all rows. `X`
+    is in its original units, as from `Preparer.clean`.
+
+    A column that mostly holds one value gets its mean, and if that value is 0, the percentage
+    of rows with another. Only the 50 commonest categories are listed, as in `Preparer`. The
+    rest are pooled as "(other)", with any that add up to at most 10% of every cluster.
+
+    >>> report(pd.DataFrame({"children": [0, 0, 0, 3]}), ["a", "a", "b", "b"])["b"].to_dict()
+    {'rows': 2.0, '% of rows': 50.0, '% with children': 50.0, 'mean children': 1.5}
     """
-    numbers, categories = _spread(X, labels)
-    flags = numbers.loc[:, numbers.fillna(0).isin([0, 1]).all()]
-    shares = 100 * pd.concat([flags, categories], axis=1).add_prefix("% ")
-    amounts = numbers.drop(columns=flags.columns).add_prefix("median ")
+    table = _checked(X, labels)
+    codes, clusters = _clusters(labels)
+    groups = [(name, codes == j) for j, name in enumerate(clusters)]
+    groups += [(_NOISE, codes < 0)] if (codes < 0).any() else []
+    names, masks = zip(*groups, ("all", np.full(len(codes), True)), strict=True)
+    lines = {
+        "rows": [rows.sum() for rows in masks],
+        "% of rows": [_STATISTICS["%"](rows) for rows in masks],
+    }
+    for _, column in table.items():
+        for statistic, name, x in _measures(column, codes):
+            lines[f"{statistic} {name}"] = [_STATISTICS[statistic](x[rows]) for rows in masks]
+    return pd.DataFrame(lines, list(names), dtype=float).T.rename_axis("measure")
 
-    def summary(rows: NDArray[np.bool_]) -> pd.Series:
-        size = pd.Series({"rows": rows.sum(), "% of rows": round(100 * rows.mean(), 1)})
-        return pd.concat([size, amounts[rows].median(), shares[rows].mean().round(1)])
 
-    codes, names = pd.factorize(np.asarray(labels), sort=True)
-    parts = [summary(codes == j) for j in range(len(names))] + [summary(codes >= 0)]
-    return pd.concat(parts, axis=1, keys=[*names, "all"]).rename_axis("measure")
+def _spread(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the columns of numbers, and 0s and 1s for each boolean and common category."""
+    levels = [_indicators(x) for _, x in table.select_dtypes("category").items()]
+    indicators = pd.concat([table.select_dtypes("bool"), *levels], axis=1)
+    return table.select_dtypes("number").astype(float), indicators.astype(float)
 
 
 def _sides(column: pd.Series, below: pd.Series) -> list[str]:
@@ -129,13 +180,14 @@ def rules(X: ArrayLike, labels: ArrayLike, n_rules: int = 5) -> pd.DataFrame:
 
     Each row of `X` meets one rule: the side of a cut that holds the median says "or missing".
     A rule's ``accuracy`` is the share of its ``rows`` that have the label in ``then``.
+    That is −1 where most of them are noise.
 
     >>> rules(pd.DataFrame({"age": [20, 21, 60, 61]}), ["young", "young", "old", "old"])
              if   then  rows  accuracy
     0  age ≤ 21  young     2       1.0
     1  age > 21    old     2       1.0
     """
-    numbers, categories = _spread(X, labels)
+    numbers, categories = _spread(_checked(X, labels))
     table = pd.concat([numbers.fillna(numbers.median()), categories], axis=1)
     model = DecisionTreeClassifier(max_leaf_nodes=n_rules, random_state=0)
     ranks = table.rank(method="dense")  # the tree would round the values to float32
@@ -156,38 +208,53 @@ def rules(X: ArrayLike, labels: ArrayLike, n_rules: int = 5) -> pd.DataFrame:
     return pd.DataFrame(leaves(0, {}), columns=["if", "then", "rows", "accuracy"])
 
 
+def _noise_kept(labels: pd.Index) -> dict[Any, int]:
+    """Return the entry that maps noise to itself, if there is noise."""
+    return {_NOISE: _NOISE} if _NOISE in labels else {}
+
+
 def order_labels(labels: ArrayLike, by: ArrayLike) -> dict[Any, int]:
     """Give the clusters numbers from 1, in rising order of their median of the column `by`.
 
-    >>> order_labels([0, 0, 1, 2], by=[50, 60, 10, 20])
-    {1: 1, 2: 2, 0: 3}
+    Noise keeps its label, −1.
+
+    >>> order_labels([0, 0, 1, 2, -1], by=[50, 60, 10, 20, 30])
+    {1: 1, 2: 2, 0: 3, -1: -1}
     """
     check_labels(labels, np.size(by), by)
     groups = pd.Series(np.asarray(by, dtype=float)).groupby(np.asarray(labels))
     order = groups.agg(["median", "mean"]).sort_values(["median", "mean"], kind="stable").index
-    return {label: number for number, label in enumerate(order, 1)}
+    numbers = {label: number for number, label in enumerate(order[order != _NOISE], 1)}
+    return numbers | _noise_kept(order)
 
 
 def match_labels(labels: ArrayLike, earlier: ArrayLike) -> dict[Any, Any]:
     """Give each cluster one of the `earlier` labels, so that the most rows keep theirs.
 
     Both label the same rows. A cluster that is left over gets a new number, or "new 1".
+    Noise keeps its label, −1, and no cluster is given it.
 
     >>> match_labels([0, 0, 1, 1, 2], earlier=[2, 2, 1, 1, 1])
     {0: 2, 1: 1, 2: 3}
     """
     check_labels(earlier, np.size(labels), labels)
-    shared = pd.crosstab(np.asarray(labels), np.asarray(earlier))
+    counts = pd.crosstab(np.asarray(labels), np.asarray(earlier))
+    shared = counts.loc[counts.index != _NOISE, counts.columns != _NOISE]
     new, old = linear_sum_assignment(shared, maximize=True)
     pairs = dict(zip(shared.index[new], shared.columns[old], strict=True))
-    numeric = shared.columns.dtype.kind in "iuf"
-    spare = (shared.columns.tolist()[-1] + n if numeric else f"new {n}" for n in count(1))
-    unused = (name for name in spare if name not in shared.columns)
-    return {label: pairs[label] if label in pairs else next(unused) for label in shared.index}
+    numeric = counts.columns.dtype.kind in "iuf"
+    spare = (counts.columns.tolist()[-1] + n if numeric else f"new {n}" for n in count(1))
+    unused = (name for name in spare if name not in counts.columns)
+    matched = {
+        label: pairs[label] if label in pairs else next(unused) for label in shared.index
+    }
+    return matched | _noise_kept(counts.index)
 
 
 def best_overlap(labels: ArrayLike, others: ArrayLike) -> Floats:
     """Return, for each cluster in sorted order, its best Jaccard index with one of `others`.
+
+    Noise, −1, is compared only with noise.
 
     >>> best_overlap([0, 0, 0, 1], [5, 5, 7, 7]).round(2)
     array([0.67, 0.5 ])
@@ -195,7 +262,8 @@ def best_overlap(labels: ArrayLike, others: ArrayLike) -> Floats:
     check_aligned(labels, others, "others")
     both = contingency_matrix(labels, others)
     either = both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both
-    best: Floats = (both / either).max(axis=1)
+    ours, theirs = (pd.Index(np.unique(z)) == _NOISE for z in (labels, others))
+    best: Floats = np.where(ours[:, None] == theirs, both / either, 0).max(axis=1)
     return best
 
 
@@ -224,7 +292,7 @@ def recovery(
 
     A copy of `model` is fitted to each sample. A cluster scores its `best_overlap` with the
     new clusters, on the rows drawn, averaged over the samples in which it has any
-    (Hennig, 2007).
+    (Hennig, 2007). Noise, −1, gets no score, and a cluster that turns to noise is not found.
 
     Parameters
     ----------
@@ -246,12 +314,13 @@ def recovery(
     points = X if isinstance(X, pd.DataFrame) else check_points(X)
     check_labels(labels, len(points), X)
     model, rng = _settled(model, X), check_random_state(random_state)
-    codes, names = pd.factorize(np.asarray(labels), sort=True)
+    codes, names = _clusters(labels)
     scores = np.full((check_integer(n_resamples, "n_resamples"), len(names)), np.nan)
     for score in progress(scores, "Resamples"):
         rows = rng.integers(len(points), size=len(points))
         sample = X.iloc[rows] if isinstance(X, pd.DataFrame) else points[rows]
         drawn, first = np.unique(rows, return_index=True)  # a row counts once
         again = np.asarray(clone(model).fit_predict(sample))[first]
-        score[np.unique(codes[drawn])] = best_overlap(codes[drawn], again)
+        present = np.unique(codes[drawn])
+        score[present[present >= 0]] = best_overlap(codes[drawn], again)[present >= 0]
     return pd.DataFrame(scores, columns=names).mean().rename("recovery")

@@ -22,7 +22,7 @@ LAYERS = [
     "_defaults",
     "kmeans minibatch robust kernel spectral cmeans meanshift isodata selection distributed"
     " variants",
-    "paths tables segments photos palette geo grouped search",
+    "paths tables naming segments photos palette geo grouped search",
     "viz datasets checks",
 ]
 LAYER = {name: i for i, names in enumerate(LAYERS) for name in names.split()}

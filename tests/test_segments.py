@@ -34,9 +34,9 @@ def test_profiles_are_mean_standard_scores_and_a_constant_scores_zero(B, shift):
 def test_descriptions_follow_the_clusters_and_never_coincide():
     X = pd.DataFrame({"age": [0] * 8 + [9, 12]})
     assert describe(X, [2] * 8 + [1, 0]) == {
-        0: "high age (2)",
-        1: "high age (1)",
-        2: "near average",
+        0: "age about 12",
+        1: "age about 9",
+        2: "no age",
     }
 
 
@@ -77,16 +77,16 @@ def birds():
     return Preparer(ignore=["species", "year"]).fit(table).clean(table), table["species"]
 
 
-def test_a_name_says_all_that_marks_a_segment_out():
+def test_a_name_says_once_what_marks_a_segment_out():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(np.exp(2 * THIRDS[:, None] + rng.random((60, 5))), columns=list("abcde"))
     assert list(describe(X, THIRDS).values()) == [
-        "low in everything",
-        "near average",
-        "high in everything",
+        "low overall",
+        "medium overall",
+        "high overall",
     ]
     X = X.assign(e=-X["e"], plan=pd.Categorical(np.where(THIRDS == 2, "Pro", "Basic")))
-    assert describe(X, THIRDS)[2] == "high in 4 of 5 (a, b, c, ...); low e; mostly plan = Pro"
+    assert describe(X, THIRDS)[2] == "plan = Pro"
 
 
 def test_a_flag_that_few_of_a_segment_have_does_not_name_it():
@@ -97,7 +97,10 @@ def test_a_flag_that_few_of_a_segment_have_does_not_name_it():
 def test_a_name_is_true_of_more_than_half_of_a_segment_gaps_included():
     X = pd.DataFrame({"budget": [100, 101, *[np.nan] * 8, *range(30)]})
     X["plan"] = pd.Categorical(["Pro"] * 5 + ["Basic"] * 35)
-    assert describe(X, [0] * 10 + [1] * 30) == {0: "near average (2)", 1: "near average (1)"}
+    assert describe(X, [0] * 10 + [1] * 30) == {
+        0: "budget missing",
+        1: "with budget, plan = Basic",
+    }
 
 
 def test_the_report_agrees_with_pandas(birds):
@@ -171,6 +174,6 @@ def test_recovery_takes_a_raw_table_and_queries_no_sample_of_it():
 def test_a_table_of_categories_alone_is_explained():
     table = pd.DataFrame({"plan": list("abb"), "since": ["Jan 5, 2024", "May-23", "1 Jun 24"]})
     X = Preparer(categories="plan").fit(table).clean(table)
-    assert describe(X, [0, 1, 1]) == {0: "mostly plan = a", 1: "mostly plan = b"}
+    assert describe(X, [0, 1, 1]) == {0: "plan = a", 1: "plan = b"}
     assert report(X, [0, 1, 1]).loc["% plan = a"].tolist() == [100, 0, 33.3]
     assert rules(X, [0, 1, 1])["accuracy"].tolist() == [1, 1]

@@ -43,14 +43,14 @@ def plot_shares(
     return ax
 
 
-def _outline(sites: Floats, factors: Floats) -> Floats:
+def _sigma_points(sites: Floats, factors: Floats) -> Floats:
     """Return points with the mean and covariance of an equal mixture of the Gaussians.
 
     They are c ± √d l, for each centre c and each column l of L, where Σ = L Lᵀ.
     """
     d = sites.shape[1]
     steps = np.sqrt(d) * factors.transpose(0, 2, 1)
-    return (sites[:, None] + np.hstack([steps, -steps])).reshape(-1, d)
+    return np.reshape(sites[:, None] + np.hstack([steps, -steps]), (-1, d))
 
 
 def _ellipse(center: Floats, covariance: Floats, radius: float, **style: Any) -> Patch:
@@ -75,7 +75,9 @@ def plot_gaussians(centers: ArrayLike, covariances: ArrayLike, ax: Axes | None =
     if matrices.shape != (K, d, d):
         raise ValueError(f"covariances must hold a {d} × {d} matrix for each centre.")
     ax = axes_or_new(ax)
-    view = view_of(ax, _outline(sites, np.linalg.cholesky(matrices)), "the Gaussians' variance")
+    view = view_of(
+        ax, _sigma_points(sites, np.linalg.cholesky(matrices)), "the Gaussians' variance"
+    )
     for j, covariance in enumerate(view.plane.T @ matrices @ view.plane):
         for radius, width in [(1, 1.8), (2, 1.0)]:
             style = {"ec": cluster_color(j), "lw": width, "zorder": 3}

@@ -92,7 +92,7 @@ def place_points(X: ArrayLike, axis_labels: Sequence[str] | None, ax: Axes) -> F
     names = list(own if given is None else given)
     if d == 1:
         ax.set(xlabel=names[0], ylabel="spread at random")
-        return np.c_[points, np.random.default_rng(0).uniform(-1, 1, n)]
+        return np.column_stack([points, np.random.default_rng(0).uniform(-1, 1, n)])
     xlabel, ylabel = names
     ax.set(xlabel=xlabel, ylabel=ylabel, aspect="equal")
     return dots
