@@ -167,10 +167,10 @@ def _tell_apart(table: pd.DataFrame, codes: Ints, chosen: dict[int, dict[str, st
     """Add to clusters of one name their typical values, in the column that parts them best."""
     twins = np.isin(codes, list(chosen))
     table, codes = table[twins], codes[twins]
-    separations = table.apply(_separation, codes=codes)
-    for name in (
-        separations[separations >= _APART].sort_values(ascending=False, kind="stable").index
-    ):
+    separations = table.apply(_separation, codes=codes).sort_values(
+        ascending=False, kind="stable"
+    )
+    for name in separations.index[separations >= _APART]:
         said = {code: _typical(name, x) for code, x in table[name].groupby(codes)}
         if len(set(said.values())) > 1:
             for code, text in said.items():

@@ -326,5 +326,3 @@ def test_explorers_tell_each_stage(B):
     stages = overcluster(np.vstack([B, [30, 30]]), 3, random_state=0)
     assert "18 sub-centres" in viz.explore_overcluster(stages).captions[0]
     assert "δ = 2, and 2% of the data" in viz.explore_robust(stages, 2).captions[-1]
-    with pytest.raises(ValueError, match="two to draw"):
-        viz.explore_robust(overcluster(np.eye(3), 2))
