@@ -91,7 +91,7 @@ def test_a_misread_table_is_refused_with_the_cause(text, message):
         (["14,23", "7"], "If the file uses decimal=',', say so"),
         (["1.250,5", "7"], "If the file uses decimal=',', say so"),
         (["1,250", "7"], "may be decimal or thousands marks. Set decimal and thousands"),
-        (["k.A.", "7.5", "8"], "If it marks a gap"),
+        (["k.A.", "7.5", "8"], "If it marks a missing value"),
     ],
 )
 def test_the_remedy_fits_the_entries(entries, remedy):

@@ -1,7 +1,10 @@
 """Cells as numbers or categories. A cell is read in the same way whatever stands beside it."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 from numbers import Number
 
 import numpy as np
@@ -13,11 +16,48 @@ from kmlearn._core.errors import InputError
 GAP = re.compile(r"[-–—.?]*|#?n/?a|nan|null|none", re.IGNORECASE)
 _CURRENCY = re.compile(r"[A-Z]{0,3}\$|[£¥\u20a0-\u20bf]")
 _THOUSANDS = {".": ", '’", ",": ". '’"}  # the marks that can go with each decimal mark
+_ESCAPED_SPACE = re.compile("_x00(09|0A|0D|20|A0)_", re.IGNORECASE)  # as a workbook stores it
+_DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(-?)(\d+(?::[0-5]\d){1,2}(?:[.,]\d+)?)")
+_SAMPLE = 200  # the cells of a column that are enough to show its decimal mark
+
+
+class Formatted(float):
+    """A workbook's number, with the format in which it is shown, such as 0% or 00000."""
+
+    __slots__ = ("number_format",)
+    number_format: str
+
+    def __new__(cls, value: float, number_format: str = "General") -> "Formatted":
+        """Attach the format to the value."""
+        number = super().__new__(cls, value)
+        number.number_format = number_format
+        return number
+
+    def __str__(self) -> str:
+        width = 0 if self.number_format.strip("0") else len(self.number_format)
+        return repr(self).removesuffix(".0").zfill(width)
 
 
 def plain(cell: object) -> str:
-    """Return a cell as text, with plain spaces and minus signs."""
-    return " ".join(str(cell).split()).replace("−", "-")
+    """Return a cell as text, with plain spaces and minus signs, and composed accents."""
+    text = str(cell)
+    if "_x" in text or not text.isascii():
+        text = unicodedata.normalize("NFC", _ESCAPED_SPACE.sub(" ", text)).replace("−", "-")
+    return " ".join(text.split())
+
+
+def is_duration(text: str) -> bool:
+    """Return whether this is a length of time, such as 3:45, 1:02:03 or 2 days, 1:02:03."""
+    return bool(_DURATION.fullmatch(text))
+
+
+def _duration(days: str, sign: str, clock: str) -> float:
+    """Return a duration in the unit of its last field: h:mm:ss is 60 (60 h + mm) + ss."""
+    total, *fields = map(float, clock.replace(",", ".").split(":"))
+    total += 24 * int(days or 0)
+    for field in fields:
+        total = 60 * total + field
+    return -total if sign else total
 
 
 def _notation(decimal: str, thousands: str | None) -> re.Pattern[str]:
@@ -33,7 +73,7 @@ def _notation(decimal: str, thousands: str | None) -> re.Pattern[str]:
 
 
 def _number(cell: object, pattern: re.Pattern[str]) -> float:
-    """Return a cell's value: NaN for a gap, and infinity if it cannot be read."""
+    """Return a cell's value: NaN if it is missing, and infinity if it cannot be read."""
     if isinstance(cell, Number):
         return float(cell)  # type: ignore[arg-type]
     text = plain(cell)
@@ -43,10 +83,35 @@ def _number(cell: object, pattern: re.Pattern[str]) -> float:
     sign, whole, fraction, power, percent = (
         match.groups("") if (match := pattern.fullmatch(bare)) else [""] * 5
     )
-    if not whole + fraction:
-        return np.nan if GAP.fullmatch(text) else np.inf
-    digits = "".join(filter(str.isdigit, whole))
-    return float(f"{sign}{digits}.{fraction}{power}") / (100 if percent else 1)
+    if whole + fraction:
+        digits = "".join(filter(str.isdigit, whole))
+        return float(f"{sign}{digits}.{fraction}{power}") / (100 if percent else 1)
+    if GAP.fullmatch(text):
+        return np.nan
+    if bare in ("-", "–", "—"):  # with a currency sign, an accountant's zero
+        return 0.0
+    return _duration(*match.groups("")) if (match := _DURATION.fullmatch(text)) else np.inf
+
+
+def is_number(cell: object, marks: str = ".,") -> bool:
+    """Return whether a cell is a number, with one of these decimal marks."""
+    return any(np.isfinite(_number(cell, _notation(mark, None))) for mark in marks)
+
+
+def decimal_mark(table: pd.DataFrame) -> str:
+    """Return "," if more columns of text need a decimal comma than a point, or else ".".
+
+    A cell such as 1,250 can be read with either mark, and so counts for neither.
+
+    >>> decimal_mark(pd.DataFrame({"fee": ["1.250", "7,5"]}))
+    ','
+    """
+    votes = 0
+    for _, column in table.select_dtypes(exclude=["number", "bool"]).items():
+        marked = column[column.astype(str).str.contains("[.,]", na=False).to_numpy()]
+        cells = marked.drop_duplicates().head(_SAMPLE)
+        votes += np.sign(sum(is_number(cell, ",") - is_number(cell, ".") for cell in cells))
+    return "," if votes > 0 else "."
 
 
 def cite(column: pd.Series, wrong: ArrayLike) -> str:
@@ -56,31 +121,57 @@ def cite(column: pd.Series, wrong: ArrayLike) -> str:
     return f"holds {str(cells.iloc[0])[:40]!r} in row {cells.index[0]}{more}"
 
 
+def _unit(cell: object) -> str:
+    """Return the signs that set a number's scale: % for a percentage, : or :: for a time."""
+    if isinstance(cell, Formatted):  # in a format, a quoted or escaped % scales nothing
+        return "%" * ("%" in re.sub(r'".*?"|\\.', "", cell.number_format))
+    text = str(cell)
+    return "%" if "%" in text else ":" * text.count(":")
+
+
+def _refuse_mixed_units(column: pd.Series, cells: list[object]) -> None:
+    """Refuse a column whose distinct `cells`, which are not zero, are in different units."""
+    units = {cell: _unit(cell) for cell in cells}
+    if "%" in units.values():  # a cell that holds the number 0.3 shows 30%, once formatted
+        units |= {cell: "%" for cell in cells if isinstance(cell, float) and abs(cell) < 1}
+    if len(counts := Counter(units.values())) > 1:
+        usual = counts.most_common(1)[0][0]
+        odd = column.isin([cell for cell in cells if units[cell] != usual])
+        kind = "percentages" if "%" in counts else "durations"
+        raise InputError(
+            f"Column {column.name!r} mixes {kind} with other numbers: it {cite(column, odd)}, "
+            "unlike the rest. Write or format them all alike, or name the column in ignore."
+        )
+
+
 def as_numbers(column: pd.Series, decimal: str, thousands: str | None) -> pd.Series:
-    """Return a column as floats, or name a cell that is neither a number nor a gap."""
+    """Return a column as floats, or name a cell that is neither a number nor missing."""
     codes, distinct = pd.factorize(column)  # a missing cell has the code -1
     cells, pattern = distinct.tolist(), _notation(decimal, thousands)
     values = np.array([*(_number(cell, pattern) for cell in cells), np.nan])
     numbers = pd.Series(values[codes], index=column.index)
     if (wrong := np.isinf(values)).any():
         first = cells[wrong.argmax()]
-        marks = [mark for mark in ".," if np.isfinite(_number(first, _notation(mark, None)))]
+        marks = [mark for mark in ".," if is_number(first, mark)]
         remedy = (
             f"If the file uses decimal={marks[0]!r}, say so, and check thousands."
             if marks
-            else "If it marks a gap, add it to na_values. If its row is a heading or a note, "
-            "use skiprows or drop_rows. If it is several fields, check sep."
+            else "If it marks a missing value, add it to na_values. If its row is a heading or "
+            "a note, use skiprows or drop_rows. If it is several fields, check sep."
         )
         raise InputError(
             f"Column {column.name!r} {cite(column, np.isinf(numbers))}, which is not a number, "
             f"or is too large.\n{remedy}\nOtherwise correct the file, or name the column in "
             "categories or ignore."
         )
-    if len(signs := set(_CURRENCY.findall(" ".join(map(str, cells))))) > 1:
+    text = " ".join(map(str, cells))
+    if len(signs := set(_CURRENCY.findall(text))) > 1:
         raise InputError(
             f"Column {column.name!r} mixes the currencies {sorted(signs)}. Convert them to "
             "one, or name the column in ignore."
         )
+    if "%" in text or ":" in text or Formatted in map(type, cells):
+        _refuse_mixed_units(column, list(compress(cells, np.abs(values) > 0)))
     return numbers
 
 
@@ -88,6 +179,8 @@ def as_categories(column: pd.Series, known: Iterable[str] = ()) -> pd.Series:
     """Return a column as categories. Capitals and extra spaces make no difference."""
     codes, cells = pd.factorize(column)
     spellings: dict[str, str | None] = {"": None}
-    texts = [plain(cell).removesuffix(".0") for cell in [*known, *cells, ""]]
+    for name in known:
+        spellings.setdefault(plain(name).casefold(), name)
+    texts = [plain(cell).removesuffix(".0") for cell in [*cells, ""]]
     names = [spellings.setdefault(text.casefold(), text) for text in texts]
-    return pd.Series(pd.Categorical(names[-len(cells) - 1 :])[codes], index=column.index)
+    return pd.Series(pd.Categorical(names)[codes], index=column.index)
