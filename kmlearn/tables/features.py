@@ -1,8 +1,9 @@
 """From a table to features: ready for k-means by `Preparer`, or as plain numbers."""
 
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -21,9 +22,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from kmlearn._core.errors import InputError
 from kmlearn._core.types import Floats
-from kmlearn.tables import columns
-from kmlearn.tables.cells import as_categories, as_numbers, cite
-from kmlearn.tables.columns import FAR, MOST_CATEGORIES, WILD, Names
+from kmlearn.tables import columns, queries
+from kmlearn.tables.cells import as_categories, cite, decimal_mark, plain
+from kmlearn.tables.columns import MOST_CATEGORIES, Names
+
+_MISMATCH = 1.0
+_CAP = 1.0
+_REACH = 4.0
+_FLOOR = 0.0
 
 
 def _log(x: Floats, least: float, unit: float) -> Floats:
@@ -44,11 +50,48 @@ def _treatment(column: pd.Series) -> tuple[str, Any]:
     if n_distinct > 2 and x.skew() > 1:
         unit = (x[x > x.min()] - x.min()).quantile(0.1)
         steps["logged"] = FunctionTransformer(_log, kw_args={"least": x.min(), "unit": unit})
-    if n_distinct == 2 or x.quantile(0.25) == x.quantile(0.75):
-        steps["flag"] = MinMaxScaler((0, np.sqrt(2)))
+    if n_distinct == 2:
+        steps["flag"] = MinMaxScaler()
     else:
         steps["standardised"] = StandardScaler()
     return ", ".join(steps), make_pipeline(*steps.values(), SimpleImputer(strategy="median"))
+
+
+def _default_weight(column: pd.Series, features: Floats) -> float:
+    """Return the factor on the variance of a column's `features`."""
+    v = features.var(axis=0).sum()
+    if column.dtype == "category" or column.nunique() == 2:
+        w = _MISMATCH / min(features.shape[1], 2)
+        return max(w, min(_FLOOR / v, w * _REACH**2))
+    p = 1 - column.value_counts(normalize=True).max()
+    return min(_CAP if p < 0.25 else 1, _REACH**2 * p * (1 - p)) if p < 0.5 else 1
+
+
+def _fit_column(column: pd.Series, weight: float) -> tuple[Any, float, dict[str, Any]]:
+    """Return a column's fitted transformer, the factor on its output, and its summary."""
+    words, step = _treatment(column)
+    features = step.set_output(transform="default").fit_transform(column.to_numpy()[:, None])
+    weight *= _default_weight(column, features)
+    facts = {"treatment": words, "gaps": int(column.isna().sum())}
+    facts["variance"] = weight * features.var(axis=0).sum()
+    if column.dtype != "category":
+        facts |= column.agg(["min", "median", "max"]).to_dict()
+    return step, np.sqrt(weight), facts
+
+
+def _check_weights(
+    table: pd.DataFrame, weights: Mapping[Hashable, float] | None
+) -> dict[Hashable, float]:
+    """Return the weights under the table's own names."""
+    if weights is None:
+        return {}
+    if not isinstance(weights, Mapping) or not all(
+        isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in weights.values()
+    ):
+        raise InputError(
+            f"weights must be a dict from column to a finite number ≥ 0, and is {weights!r}."
+        )
+    return dict(zip(columns.find(table, weights, "weights"), weights.values(), strict=True))
 
 
 class Preparer(TransformerMixin, BaseEstimator):
@@ -81,87 +124,157 @@ class Preparer(TransformerMixin, BaseEstimator):
     (4, 1)
     """
 
+    _strict = True  # whether a query is an error
+
     def __init__(
         self,
         ignore: Names = (),
         trust: Names = (),
-        decimal: str = ".",
+        decimal: str | None = None,
         thousands: str | None = None,
         categories: Names = (),
+        weights: Mapping[Hashable, float] | None = None,
     ) -> None:
         self.ignore = ignore
         self.trust = trust
         self.decimal = decimal
         self.thousands = thousands
         self.categories = categories
+        self.weights = weights
 
     def fit(self, X: pd.DataFrame, y: object = None) -> Self:
         """Check the table, and learn how to treat each column. `y` is ignored."""
         self.fit_transform(X)
         return self
 
+    def __sklearn_clone__(self) -> Self:
+        """Return an unfitted copy that warns, where this one would refuse a doubtful table.
+
+        Copies are fitted to samples, and a sample can look doubtful when its table is not.
+        """
+        copy: Self = super().__sklearn_clone__()
+        copy._strict = False
+        return copy
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Load a pickle. One that holds a `summary_` has steps that need no further scaling."""
+        if "summary_" in state:
+            facts = state.pop("summary_").to_dict("index")
+            state |= {"_facts": facts, "decimal_": state["decimal"]}
+            state["_scales"] = dict.fromkeys(state["steps_"], 1.0)
+        super().__setstate__({"weights": None} | state)
+
     def fit_transform(self, X: pd.DataFrame, y: object = None) -> pd.DataFrame:
         """Fit, and return the features of the same table."""
-        clean, left_out = columns.survey(X, **self.get_params())
-        words = {name: f"left out: {why}" for name, why in left_out.items()}
-        steps, known = {}, {}
+        columns.check_layout(X)
+        decimal, weights = self.decimal or decimal_mark(X), _check_weights(X, self.weights)
+        stated = columns.stated_kinds(X, self.ignore, self.trust, self.categories)
+        clean, left_out = columns.survey(X, stated, decimal, self.thousands, self._strict)
+        if message := queries.query(X, clean, stated, self.thousands):
+            if self._strict:
+                raise InputError(message)
+            warnings.warn(message, stacklevel=3)
+        facts = {name: {"treatment": f"left out: {why}"} for name, why in left_out.items()}
+        steps, scales = {}, {}
         for name, column in clean.items():
-            words[name], step = _treatment(column)
-            step.set_output(transform="default")
-            steps[name] = step.fit(column.to_numpy()[:, None])
-            if isinstance(step, OneHotEncoder):
-                known[name] = step.categories[0]
-        numbers = clean.select_dtypes("number")
-        facts = {"treatment": words, "gaps": clean.isna().sum().astype("Int64")}
-        facts |= {"min": numbers.min(), "median": numbers.median(), "max": numbers.max()}
-        self.summary_ = pd.DataFrame(facts, index=X.columns)
-        self.steps_, self.categories_ = steps, known  # only now is an earlier fit replaced
-        self._trusted = columns.find(X, self.trust, "trust")
+            steps[name], scales[name], facts[name] = _fit_column(column, weights.get(name, 1))
+        if not any(scales.values()):
+            raise InputError("Every weight is 0, so no column is left to cluster.")
+        # Only now is an earlier fit replaced.
+        self.steps_, self._scales, self.decimal_ = steps, scales, decimal
+        self._facts = {name: facts[name] for name in X}
+        self.categories_ = {
+            name: steps[name].categories[0] for name in clean.select_dtypes("category")
+        }
         return self._encode(clean)
 
+    @property
+    def summary_(self) -> pd.DataFrame:
+        """Each column's treatment, missing values, range and share of the variance."""
+        check_is_fitted(self)
+        names = pd.Index(list(self._facts))
+        headings = ["treatment", "gaps", "min", "median", "max", "variance"]
+        summary = pd.DataFrame(list(self._facts.values()), names, headings)
+        variance = summary.pop("variance")
+        return summary.assign(share=variance / variance.sum()).astype({"gaps": "Int64"})
+
+    @property
+    def left_out_(self) -> dict[Hashable, str]:
+        """Why each column was left out, if it is not named in `ignore`."""
+        words = (
+            self.summary_["treatment"].drop(list(self.steps_)).str.removeprefix("left out: ")
+        )
+        return dict(words[words != "ignored"])
+
+    @property
+    def feature_names_in_(self) -> NDArray[Any]:
+        """The names of all the fitted table's columns."""
+        return np.asarray(self.summary_.index, dtype=object)
+
+    @property
+    def n_features_in_(self) -> int:
+        """How many columns the fitted table had."""
+        return len(self.feature_names_in_)
+
     def clean(self, X: pd.DataFrame) -> pd.DataFrame:
-        """Return the fitted columns as floats and categories, in their own units, with gaps."""
+        """Return the fitted columns as floats and categories, in their own units, unimputed."""
         check_is_fitted(self)
         columns.check_layout(X)
-        marks, clean = (self.decimal, self.thousands), {}
+        reading, clean = (self.decimal_, self.thousands, self._strict), {}
         found = columns.find(X, self.steps_, "The fitted model")
         for name, own in zip(self.steps_, found, strict=True):
-            known = self.categories_.get(name)
-            clean[name] = as_categories(X[own], known) if known else as_numbers(X[own], *marks)
+            if known := self.categories_.get(name):
+                clean[name] = as_categories(X[own], known)
+            else:
+                clean[name] = columns.numbers_in(X[own], *reading)
         return pd.DataFrame(clean)
 
+    def doubts(self, X: pd.DataFrame) -> pd.Series:
+        """Return why each row's label is not to be trusted, or "" if the row is sound.
+
+        A row is doubted if it has no value in any clustered column, or has a wild one. A wild
+        value is outside the fitted range by more than twice that range, or is outside it and
+        looks like a marker: 999 or 77777, or a negative whole number where none was negative.
+        """
+        clean = self.clean(X)[[name for name, scale in self._scales.items() if scale]]
+        reasons = np.full(len(clean), "", dtype=object)
+        reasons[clean.isna().all(axis=1).to_numpy()] = "no value in any clustered column"
+        for name, column in clean.select_dtypes("number").items():
+            wild = self._wild(name, column)
+            reasons[wild] += [f"; wild value: {plain(name)} = {x:.12g}" for x in column[wild]]
+        return pd.Series(reasons, clean.index, name="doubt").str.removeprefix("; ")
+
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        """Return the features of any rows. Warn of a new category, and refuse a far outlier."""
+        """Return the features of any rows. Warn of an unknown category, and of a wild value."""
         clean = self.clean(X)
         for name, column in clean.items():
             if name in self.categories_:
-                if (new := column.notna() & ~column.isin(self.categories_[name])).any():
-                    message = f"Column {name!r} {cite(column, new)}, an unknown category."
-                    warnings.warn(f"{message} It counts as a gap.", stacklevel=3)
-            elif name not in self._trusted:
-                ends = self.summary_.loc[name, ["min", "max"]].to_numpy(float)
-                z = self.steps_[name].transform(np.r_[ends, column][:, None]).ravel()
-                wild = np.abs(z[2:] - z[:2].mean()) > (FAR + 0.5) * (z[1] - z[0])
-                if wild.any():
-                    cells = X[columns.find(X, [name], "The fitted model")[0]]
-                    raise InputError(
-                        f"Column {name!r} {cite(cells, wild)}, far from the fitted values. "
-                        f"{WILD} If it is right, name the column in trust and fit again."
-                    )
+                odd = column.notna() & ~column.isin(self.categories_[name])
+                why = "an unknown category. It counts as a missing value."
+            else:
+                odd = self._wild(name, column)
+                why = "far from the fitted values. Preparer.doubts marks such rows."
+            if odd.any():
+                warnings.warn(f"Column {name!r} {cite(column, odd)}, {why}", stacklevel=3)
         return self._encode(clean)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[Any]:
         """Return the features' names. That of a category is ``column = value``."""
+        check_is_fitted(self)
         names: list[str] = []
         for name in self.steps_:
             names += [f"{name} = {c}" for c in self.categories_.get(name, [])] or [str(name)]
         return np.array(names, dtype=object)
 
+    def _wild(self, name: Hashable, column: pd.Series) -> NDArray[np.bool_]:
+        facts = self._facts[name]
+        return queries.wild_later(column.to_numpy(float), facts["min"], facts["max"])
+
     def _encode(self, clean: pd.DataFrame) -> pd.DataFrame:
         parts = []
         for name, step in self.steps_.items():
             cells = clean[name].to_numpy(object if name in self.categories_ else float)
-            parts.append(step.transform(cells[:, None]))
+            parts.append(self._scales[name] * step.transform(cells[:, None]))
         return pd.DataFrame(np.hstack(parts), clean.index, self.get_feature_names_out())
 
 
@@ -187,19 +300,23 @@ def select_features(
     *,
     ignore: Names = (),
     trust: Names = (),
-    decimal: str = ".",
+    decimal: str | None = None,
     thousands: str | None = None,
 ) -> Features:
     """Take the numeric columns and complete rows, unscaled, after the checks of `Preparer`."""
     columns.check_layout(table)
     if table.index.has_duplicates:
         raise InputError("The index has repeats, so it names no row. Use table.reset_index().")
-    clean, left_out = columns.survey(table, ignore, trust, decimal, thousands)
-    left_out |= dict.fromkeys(clean.select_dtypes("category"), "categories")
+    stated = columns.stated_kinds(table, ignore, trust)
+    clean, left_out = columns.survey(table, stated, decimal or decimal_mark(table), thousands)
+    unused = dict.fromkeys(clean.select_dtypes("category"), "categories")
+    if message := queries.query(table, clean, stated | unused, thousands):
+        raise InputError(message)
+    left_out |= unused
     numbers = clean.select_dtypes("number").rename(columns=str)
     if numbers.empty or len(numbers.dropna().drop_duplicates()) < 2:
         raise InputError(
             "Fewer than two different rows of numbers are complete. Use Preparer, or ignore "
-            f"the columns with the most gaps: {numbers.isna().sum().to_dict()}."
+            f"the columns with the most missing values: {numbers.isna().sum().to_dict()}."
         )
     return Features(numbers.dropna(), left_out, numbers.isna())
