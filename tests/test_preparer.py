@@ -88,8 +88,9 @@ def test_each_kind_of_column_gets_its_treatment():
     assert_allclose(Z["tail"], zscore(np.log(above + np.percentile(above[above > 0], 10))))
     assert abs(skew(Z["tail"])) < 1 < skew(table["tail"])
     assert_allclose(Z["gappy"][150:], np.median(zscore(OTHER[:150])))
-    assert_array_equal(
-        Z[["plan = Basic", "plan = Pro", "plan = 5G"]][:5], [*np.eye(3), [1, 0, 0], [0, 0, 0]]
+    assert_allclose(
+        np.sqrt(2) * Z[["plan = Basic", "plan = Pro", "plan = 5G"]][:5],
+        [*np.eye(3), [1, 0, 0], [0, 0, 0]],
     )
     assert prepare.summary_["treatment"].tolist() == [
         "standardised", "logged, standardised", "3 categories", "left out: constant",
@@ -100,7 +101,7 @@ def test_each_kind_of_column_gets_its_treatment():
     )
 
 
-@pytest.mark.parametrize("rare", [[1, 1], [1, 2], [40.5, 55], [True, True], [1, 2] * 10])
+@pytest.mark.parametrize("rare", [[1, 1], [1, 2], [40.5, 55], [True, True], [1] * 20])
 def test_a_rare_flag_or_amount_makes_no_segment(rare):
     table = pd.DataFrame({"x": OTHER, "rare": rare + [type(rare[0])(0)] * (200 - len(rare))})
     Z = Preparer(trust=[] if rare[0] is True else ["rare"]).fit_transform(table)
@@ -120,7 +121,7 @@ def test_later_rows_are_labelled_as_at_first_alone_or_together(fitted):
 def test_later_surprises_get_a_label_or_a_message(fitted):
     table, model = fitted
     row = table.iloc[[0]]
-    assert model[0].transform(row.assign(grocery="-$20"))["grocery"].item() < -1
+    assert model[0].transform(row.assign(grocery="-$20.50"))["grocery"].item() < -1
     with pytest.warns(UserWarning, match="'favourite' holds 'toys' in row 2"):
         new = model[0].transform(row.assign(favourite="toys"))
     assert_frame_equal(new, model[0].transform(row.assign(favourite=None)))
@@ -129,7 +130,7 @@ def test_later_surprises_get_a_label_or_a_message(fitted):
     with pytest.raises(ValueError, match="'trips' holds '12,5' in row 2"):
         model.predict(row.assign(trips="12,5"))
     ages = Preparer().fit(pd.DataFrame({"age": 20 + np.arange(50) % 10}))
-    with pytest.raises(ValueError, match="'age' holds '-200' in row 1"):
+    with pytest.warns(UserWarning, match=r"'age' holds '-200(\.0)?' in row 1"):
         ages.transform(pd.DataFrame({"age": [35, -200]}))
 
 
@@ -139,7 +140,7 @@ def test_named_rows_and_categories_that_resemble_numbers_under_pandas_output():
     with config_context(transform_output="pandas"):
         Z = Preparer().fit(table).transform(table)
     assert Z.index.equals(table.index)
-    assert_array_equal(Z["plan = 5G"], table["plan"] == "5G")
+    assert_allclose(np.sqrt(2) * Z["plan = 5G"], table["plan"] == "5G")
 
 
 @pytest.mark.parametrize("at_top", [False, True])
@@ -152,9 +153,11 @@ def test_a_row_of_averages_is_named(at_top):
 
 def test_a_category_that_may_be_a_gap_is_queried_and_either_answer_settles_it():
     table = pd.DataFrame({"region": ["EU", "NA", "Asia", "EU"] * 50, "x": OTHER})
-    with pytest.raises(ValueError, match=r"'region': if 'NA' marks a gap.*\n.*categories"):
+    with pytest.raises(
+        ValueError, match=r"'region': if 'NA' marks a missing value.*\n.*categories"
+    ):
         Preparer().fit(table)
-    assert Preparer(categories="region").fit_transform(table)["region = NA"].sum() == 50
+    assert Preparer(categories="region").fit_transform(table)["region = NA"].gt(0).sum() == 50
     assert Preparer().fit(table.replace("NA", None)).summary_.loc["region", "gaps"] == 50
     assert list(select_features(table).X) == ["x"]
 

@@ -77,7 +77,7 @@ def test_a_gap_costs_its_row_and_not_its_column(gap):
         (CLEAN + "Total,58,3077.65\n", "total of 'visits'"),
         ("a,b\n", "no rows"),
         ("a,b\nx,1\ny,1\n", "No column is left"),
-        ("a,b\n1,\n2,\n,3\n,4\n", "most gaps"),
+        ("a,b\n1,\n2,\n,3\n,4\n", "most missing values"),
     ],
 )
 def test_a_misread_table_is_refused_with_the_cause(text, message):
@@ -96,7 +96,7 @@ def test_a_misread_table_is_refused_with_the_cause(text, message):
 )
 def test_the_remedy_fits_the_entries(entries, remedy):
     with pytest.raises(ValueError, match=re.escape(remedy)):
-        select_features(pd.DataFrame({"x": entries}))
+        select_features(pd.DataFrame({"x": entries}), decimal=".")
 
 
 def test_scattered_ids_are_doubted_and_counts_in_the_same_range_are_not():
@@ -126,7 +126,7 @@ def test_a_thousands_mark_is_never_just_deleted():
         ("who", [str(5 * i % 12) for i in range(12)], "row number"),
         ("pay", ["862", "21.981"] * 6, "thousands marks"),
         ("pay", ["1.200", "2.350", "1.875"] * 4, "thousands marks"),
-        ("rare", ["1", "2"] + [""] * 10, "mostly gaps"),
+        ("rare", ["1", "2"] + [""] * 10, "most of its values are missing"),
     ],
 )
 def test_a_doubtful_column_is_neither_used_nor_dropped_unasked(name, entries, reason):

@@ -23,6 +23,8 @@ from kmlearn.tables.queries import is_identifier
 Names: TypeAlias = Iterable[Hashable]
 
 MOST_CATEGORIES = 50  # each one becomes a feature
+_ROWS_PER_CATEGORY = 5  # text with more rows than this for each value is not free text
+TOO_MANY = f"over {MOST_CATEGORIES} categories; name it in categories to use the commonest"
 _RESULT = ["segment", "description", "distance", "doubt"]  # what chapter 14 adds to a table
 
 # What a person would take for a number, such as "$1,200", "(3.5)", "EUR 4" or "12 kg".
@@ -33,10 +35,14 @@ _DATE = re.compile(
     r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?|\d{4}-\d\d"
     r"|(\d\d?[ -])?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[ -]\d.*"
 )
+_LETTER = re.compile(r"[^\W\deE]")  # but for that of 1e5
 
 
-def check_layout(table: pd.DataFrame) -> None:
-    """Refuse the shapes that a file takes when it is read with the wrong settings."""
+def check_layout(table: pd.DataFrame, strict: bool = True) -> None:
+    """Refuse the shapes that a file takes when it is read with the wrong settings.
+
+    Unless `strict`, a blank last column is no sign of that, since a sample may have one.
+    """
     if not isinstance(table, pd.DataFrame):
         raise InputError("There is no table. Give a DataFrame, such as read_table returns.")
     names = table.columns.map(str)
@@ -49,9 +55,8 @@ def check_layout(table: pd.DataFrame) -> None:
         raise InputError("The table has no rows of data. Check path and skiprows.")
     # When rows are longer than the header, pandas makes an index of their first fields.
     shifted = not any(table.index.names) and table.index.inferred_type in ("string", "mixed")
-    shifted = shifted and (
-        table.index.nlevels > 1 or table.iloc[:, -1].isin(["", np.nan]).all()
-    )
+    if shifted and table.index.nlevels == 1:
+        shifted = strict and len(table) > 1 and table.iloc[:, -1].isin(["", np.nan]).all()
     if (
         shifted
         or table.loc[:, names.str.startswith("Unnamed: ")].count().astype(bool).sum() > 1
@@ -93,27 +98,31 @@ def earlier_results(table: pd.DataFrame) -> list[Hashable]:
     return found
 
 
+def _mostly(matches: Iterable[object]) -> bool:
+    """Return whether more than half are true."""
+    return bool(np.mean([bool(match) for match in matches]) > 1 / 2)
+
+
 def _kind(column: pd.Series) -> str:
     """Return "numbers" or "categories", or why the column is neither."""
     cells = column.dropna().drop_duplicates()
     texts = [text for text in map(plain, cells.iloc[:1000]) if not GAP.fullmatch(text)]
     if not texts:
         return "empty"
-    years = plain(column.name).casefold() == "year" and all(
-        re.match(r"\d{4}", t) for t in texts
-    )
-    if years or 2 * sum(bool(_DATE.fullmatch(text)) for text in texts) > len(texts):
+    if _mostly(map(_DATE.fullmatch, texts)):
         return "dates"
     n_distinct = len({text.casefold() for text in texts})
     repeats = n_distinct <= min(MOST_CATEGORIES, len(column) / 2)
-    worded = all(re.search(r"[^\W\deE]", t) and not is_duration(t) for t in texts)  # 4G, 5G
+    worded = all(_LETTER.search(text) and not is_duration(text) for text in texts)  # 4G and 5G
     if column.dtype == "category" or (repeats and worded and n_distinct <= 12):
         return "categories"
-    if 2 * sum(bool(_NUMBER_LIKE.fullmatch(t)) or is_duration(t) for t in texts) > len(texts):
+    if _mostly(_NUMBER_LIKE.fullmatch(text) or is_duration(text) for text in texts):
         return "an identifier" if is_identifier(column) else "numbers"
     if repeats:
         return "categories"
-    return f"text with {len(cells):,} different values, such as {texts[0][:30]!r}"
+    if len(cells) > MOST_CATEGORIES and len(column) > _ROWS_PER_CATEGORY * len(cells):
+        return TOO_MANY
+    return f"text that seldom repeats, such as {texts[0][:30]!r}"
 
 
 def stated_kinds(

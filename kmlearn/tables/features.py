@@ -26,10 +26,8 @@ from kmlearn.tables import columns, queries
 from kmlearn.tables.cells import as_categories, cite, decimal_mark, plain
 from kmlearn.tables.columns import MOST_CATEGORIES, Names
 
-_MISMATCH = 1.0
-_CAP = 1.0
-_REACH = 4.0
-_FLOOR = 0.0
+_MISMATCH = 1.0  # γ, the squared distance between two categories: benchmarks/tables_bench.py
+_REACH = 4  # how far a column's rare values may lie from its usual one, in standard deviations
 
 
 def _log(x: Floats, least: float, unit: float) -> Floats:
@@ -57,23 +55,35 @@ def _treatment(column: pd.Series) -> tuple[str, Any]:
     return ", ".join(steps), make_pipeline(*steps.values(), SimpleImputer(strategy="median"))
 
 
-def _default_weight(column: pd.Series, features: Floats) -> float:
-    """Return the factor on the variance of a column's `features`."""
-    v = features.var(axis=0).sum()
-    if column.dtype == "category" or column.nunique() == 2:
-        w = _MISMATCH / min(features.shape[1], 2)
-        return max(w, min(_FLOOR / v, w * _REACH**2))
-    p = 1 - column.value_counts(normalize=True).max()
-    return min(_CAP if p < 0.25 else 1, _REACH**2 * p * (1 - p)) if p < 0.5 else 1
+def _default_weight(column: pd.Series, variance: float) -> float:
+    """Return the factor on the `variance` of a column's features.
+
+    A measurement stays standardised. A mismatch of categories costs γ, or more if that is
+    needed for a variance of γ/4, which is that of two equal categories, and of every flag.
+
+    But if only a share p of the rows differ from the usual value, a variance v puts them about
+    √(v/p) away, where they would take a cluster for themselves. So v ≤ _REACH² p.
+    """
+    is_category = column.dtype == "category"
+    p = 1 - column.value_counts(normalize=True, dropna=not is_category).max()
+    most = _REACH**2 * float(p)
+    if not is_category and column.nunique() > 2:
+        return min(1, most)
+    # One-hot features differ by 1² + 1² for a mismatch. A flag has a variance of 1/4 or less.
+    return min(_MISMATCH * max(variance / 2, 1 / 4), most) / variance
 
 
 def _fit_column(column: pd.Series, weight: float) -> tuple[Any, float, dict[str, Any]]:
     """Return a column's fitted transformer, the factor on its output, and its summary."""
     words, step = _treatment(column)
     features = step.set_output(transform="default").fit_transform(column.to_numpy()[:, None])
-    weight *= _default_weight(column, features)
-    facts = {"treatment": words, "gaps": int(column.isna().sum())}
-    facts["variance"] = weight * features.var(axis=0).sum()
+    variance = features.var(axis=0).sum()
+    weight *= _default_weight(column, variance)
+    facts = {
+        "treatment": words,
+        "gaps": int(column.isna().sum()),
+        "variance": weight * variance,
+    }
     if column.dtype != "category":
         facts |= column.agg(["min", "median", "max"]).to_dict()
     return step, np.sqrt(weight), facts
@@ -95,28 +105,43 @@ def _check_weights(
 
 
 class Preparer(TransformerMixin, BaseEstimator):
-    """Turn a raw table into a DataFrame of features, in which no column has variance over 1.
+    """Turn a raw table into a DataFrame of features, in which every column counts.
 
     Measurements are standardised, after a logarithm if their skewness is over 1. Categories
-    are one-hot encoded. A flag, which has two values or equal quartiles, is scaled to run from
-    0 to √2. A missing number becomes the median, and a missing or new category all zeros.
-    Dates, free text and constants are left out. A code, an extreme outlier or a category
-    that may be a gap, such as NA, raises ``ValueError``.
+    are one-hot encoded, and scaled so that a mismatch adds 1 to a squared distance, or more if
+    their variance would be under 1/4. A flag, which has two values, gets a variance of 1/4.
+    If only a share p of the rows differ from a column's usual value, its variance is at most
+    16p. A missing number becomes the median, and a missing or new category all zeros.
+
+    Dates, free text, identifiers, constants and the columns of a saved result are left out.
+    A code, a wild value, a total, or a category such as NA that may mark a missing value
+    raises ``ValueError``. A copy made by ``sklearn.base.clone`` warns instead, so that
+    cross-validation accepts every fold.
 
     Parameters
     ----------
     ignore, trust : list of column names
         Columns to leave out, and columns that are measurements whatever they look like.
-    decimal, thousands : str
-        The marks in numbers that are held as text. With no `thousands`, a column that can
-        be read in two ways, such as 1.200 and 2.350, is refused.
+    decimal, thousands : str, optional
+        The marks in numbers that are held as text. By default the cells decide, and numbers
+        that can all be read in two ways, such as 1.200 and 2.350, are refused.
     categories : list of column names
         Columns that are categories whatever they look like. The 50 commonest are kept.
+    weights : dict, optional
+        A factor on the variance of each column named: at 2 it counts as two columns would,
+        and at 0 it is not clustered, but is still in `clean`.
 
     Attributes
     ----------
     summary_ : DataFrame
-        For each column: its treatment, its gaps, and its least, median and greatest value.
+        For each column: its ``treatment``, its missing values (``gaps``), its ``min``,
+        ``median`` and ``max``, and its ``share`` of the features' total variance.
+    left_out_ : dict
+        Why each column was left out, if it is not named in `ignore`.
+    decimal_ : str
+        The decimal mark, which is used for later rows too.
+    feature_names_in_, n_features_in_ : ndarray, int
+        The fitted table's columns, and how many they are.
 
     Examples
     --------
@@ -166,14 +191,9 @@ class Preparer(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: pd.DataFrame, y: object = None) -> pd.DataFrame:
         """Fit, and return the features of the same table."""
-        columns.check_layout(X)
+        columns.check_layout(X, self._strict)
         decimal, weights = self.decimal or decimal_mark(X), _check_weights(X, self.weights)
-        stated = columns.stated_kinds(X, self.ignore, self.trust, self.categories)
-        clean, left_out = columns.survey(X, stated, decimal, self.thousands, self._strict)
-        if message := queries.query(X, clean, stated, self.thousands):
-            if self._strict:
-                raise InputError(message)
-            warnings.warn(message, stacklevel=3)
+        clean, left_out = self._survey(X, decimal)
         facts = {name: {"treatment": f"left out: {why}"} for name, why in left_out.items()}
         steps, scales = {}, {}
         for name, column in clean.items():
@@ -219,7 +239,7 @@ class Preparer(TransformerMixin, BaseEstimator):
     def clean(self, X: pd.DataFrame) -> pd.DataFrame:
         """Return the fitted columns as floats and categories, in their own units, unimputed."""
         check_is_fitted(self)
-        columns.check_layout(X)
+        columns.check_layout(X, self._strict)
         reading, clean = (self.decimal_, self.thousands, self._strict), {}
         found = columns.find(X, self.steps_, "The fitted model")
         for name, own in zip(self.steps_, found, strict=True):
@@ -265,6 +285,21 @@ class Preparer(TransformerMixin, BaseEstimator):
         for name in self.steps_:
             names += [f"{name} = {c}" for c in self.categories_.get(name, [])] or [str(name)]
         return np.array(names, dtype=object)
+
+    def _survey(
+        self, X: pd.DataFrame, decimal: str
+    ) -> tuple[pd.DataFrame, dict[Hashable, str]]:
+        """Return the usable columns and why the others are left out, after any query."""
+        stated = columns.stated_kinds(X, self.ignore, self.trust, self.categories)
+        clean, left_out = columns.survey(X, stated, decimal, self.thousands, self._strict)
+        if message := queries.query(X, clean, stated, self.thousands):
+            if self._strict:
+                raise InputError(message)
+            warnings.warn(message, stacklevel=4)
+        for name, why in left_out.items():
+            if why == columns.TOO_MANY:  # of all the reasons, only this one would surprise
+                warnings.warn(f"Column {name!r} is left out: {why}.", stacklevel=4)
+        return clean, left_out
 
     def _wild(self, name: Hashable, column: pd.Series) -> NDArray[np.bool_]:
         facts = self._facts[name]

@@ -21,7 +21,7 @@ _CODE_NAME = re.compile(
     r"(\b(ids?|key|index|no|nr|code|zip|zipcode|postcode|postal|plz|phone|sku|date|unnamed)"
     r"|\w number|nummer|\bn[uú]m[eé]ro"
     r"|(customer|client|user|member|patient|student|order|product|item|store)(id|no|num))"
-    r"[\W\d]*$|^id\b"
+    r"[\W\d]*$|^id\b|^year$"
 )
 _CLASS_NAME = re.compile(r"\b(class|label|target|cluster|segment)[\W\d]*$")
 _TWO_WAYS = re.compile(r"[^\d.,]*[1-9]\d{,2}[.,]\d{3}\D*")  # such as 1.200
@@ -41,9 +41,9 @@ def is_identifier(column: pd.Series) -> bool:
 
 
 def _is_marker(x: Floats) -> NDArray[np.bool_]:
-    """Mark the whole numbers of one repeated digit, such as 9 or -777: the usual markers."""
+    """Mark the whole numbers that often mark a missing value: 9, or one repeated digit."""
     ones = (10 ** np.ceil(np.log10(np.abs(x).clip(1, 1e15) + 1)) - 1) // 9  # 1, 11, 111, ...
-    return np.asarray((np.abs(x) % ones == 0) & (x != 0))
+    return np.asarray((np.abs(x) % ones == 0) & (np.abs(x) >= 9))
 
 
 def _far_above(values: pd.Series) -> pd.Series:
@@ -169,27 +169,33 @@ def _total(numbers: pd.DataFrame) -> str:
     return f"Row {row} holds the total of {name!r}. Add it to drop_rows."
 
 
-def _ends_of_groups(values: Floats) -> list[int]:
-    """Return the subtotals, if the rows are groups that are each followed by their sum.
+def _first_sum(rows: Floats) -> tuple[int, int] | None:
+    """Return the first row that adds up those above it, and how many of them are not zero.
 
-    A subtotal is the sum of the rows since the last one, in at least half of its columns.
+    It must do so in at least half of its columns, since others may hold means or rates.
     """
+    adds_up = np.isclose(2 * rows, np.nancumsum(rows, axis=0), rtol=5e-4, atol=0) & (rows != 0)
+    votes, voters = adds_up.sum(axis=1), (np.abs(rows) > 0).sum(axis=1)
+    for end in np.flatnonzero((votes > 0) & (2 * votes >= voters)):
+        return int(end), int((np.abs(rows[:end, adds_up[end]]) > 0).sum(axis=0).max())
+    return None
+
+
+def _ends_of_groups(values: Floats) -> list[int]:
+    """Return the subtotals, if all the rows form groups that are each followed by their sum."""
     ends: list[int] = []
     start = true_sums = 0
-    while len(ends) < _MOST_SUBTOTALS:
-        rows = values[start : start + _LONGEST_GROUP]
-        adds_up = np.isclose(2 * rows, np.nancumsum(rows, axis=0), rtol=5e-4, atol=0)
-        votes, voters = (adds_up & (rows != 0)).sum(axis=1), (np.abs(rows) > 0).sum(axis=1)
-        if not (found := np.flatnonzero((votes > 0) & (2 * votes >= voters))).size:
-            break
-        end = int(found[0])
-        true_sums += (np.abs(rows[:end, adds_up[end]]) > 0).sum(
-            axis=0
-        ).max() > 1  # no mere repeat
+    while len(ends) < _MOST_SUBTOTALS and (
+        found := _first_sum(values[start:][:_LONGEST_GROUP])
+    ):
+        end, n_terms = found
+        true_sums += n_terms > 1  # and not a mere repeat
         ends.append(start + end)
         start += end + 1
     complete = len(ends) == _MOST_SUBTOTALS or start >= len(values) - 1  # but for a grand total
-    return ends if complete and true_sums >= max(2, len(ends) / 2) else []
+    small_counts = np.isin(np.nan_to_num(values[ends]), range(15)).all()  # add up by chance
+    enough = max(5 if small_counts else 2, len(ends) / 2)
+    return ends if complete and true_sums >= enough else []
 
 
 def _subtotals(numbers: pd.DataFrame) -> str:
