@@ -130,7 +130,9 @@ def test_durations_are_numbers(cells):
     [
         ["segment", "description", "distance"],
         ["segment", "description", "distance_new", "doubt"],
-        ["segment", "description", "distance", "segment_new", "description_new", "distance_new"],
+        ["segment", "description", "distance_new_new", "doubt_new"],
+        ["segment", "description", "distance", "segment_new", "description_new",
+         "distance_new"],
     ],
 )  # fmt: skip
 def test_a_saved_result_is_not_clustered(names):

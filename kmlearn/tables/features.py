@@ -202,7 +202,7 @@ class Preparer(TransformerMixin, BaseEstimator):
             raise InputError("Every weight is 0, so no column is left to cluster.")
         # Only now is an earlier fit replaced.
         self.steps_, self._scales, self.decimal_ = steps, scales, decimal
-        self._facts = {name: facts[name] for name in X}
+        self._facts: dict[Hashable, dict[str, Any]] = {name: facts[name] for name in X}
         self.categories_ = {
             name: steps[name].categories[0] for name in clean.select_dtypes("category")
         }
