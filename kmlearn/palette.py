@@ -14,7 +14,7 @@ from kmlearn._core.types import Floats, Ints, Seed
 from kmlearn._core.validation import check_integer, check_random_state
 from kmlearn.distances import nearest_center
 from kmlearn.kmeans import KMeans
-from kmlearn.photos import Bytes, check_photo, encode, has_alpha, shown_on, to_image
+from kmlearn.photos import Bytes, check_photo, check_size, encode, has_alpha, shown_on, to_image
 
 MAX_COLORS = 256  # the most that a PNG's palette holds
 
@@ -63,6 +63,7 @@ def distinct_colors(photo: ArrayLike) -> tuple[Bytes, Ints, Ints]:
     (array([4, 9], dtype=uint8), array([1, 3]), [[1, 0], [1, 1]])
     """
     pixels = check_photo(photo)
+    check_size(*pixels.shape[:2])
     rows: NDArray[Any] = pixels.reshape(-1, pixels.shape[2])
     first, which = group_rows(rows)
     return rows[first], np.bincount(which), which.reshape(pixels.shape[:2])
@@ -120,7 +121,7 @@ def quantize(photo: ArrayLike, n_colors: int = 16, random_state: Seed = None) ->
     Parameters
     ----------
     photo : ndarray of uint8, of shape (height, width) or (height, width, channels)
-        As `kmlearn.photos.read_photo` returns it.
+        As `kmlearn.photos.read_photo` returns it, with at most 100 megapixels.
     n_colors : int, default 16
         From 2 to 256.
     random_state : int, Generator or None

@@ -4,6 +4,7 @@ A *photo* is a ``uint8`` array of shape (height, width, channels). Its channels 
 (1), grey and alpha (2), red, green and blue (3), or those and alpha (4).
 """
 
+import warnings
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -18,6 +19,8 @@ from PIL.TiffImagePlugin import TiffImageFile
 from kmlearn._core.types import Floats
 
 Bytes: TypeAlias = NDArray[np.uint8]
+
+MAX_PIXELS = 100_000_000  # finding the distinct colours takes about 35 bytes a pixel
 
 _EIGHT_BIT_MODES = ("1", "L", "LA", "P", "PA", "RGB", "RGBA", "RGBX", "CMYK", "YCbCr")
 _COLOR_SPACES = {"L": ("L", "GRAY"), "LA": ("L", "GRAY"), "CMYK": ("CMYK", "CMYK")}
@@ -40,6 +43,15 @@ def check_photo(photo: ArrayLike) -> Bytes:
             "(height, width, channels), with 1 to 4 channels and at least one pixel."
         )
     return np.atleast_3d(pixels)
+
+
+def check_size(height: int, width: int) -> None:
+    """Refuse a picture that has more than `MAX_PIXELS` pixels."""
+    if height * width > MAX_PIXELS:
+        raise ValueError(
+            f"The picture has {width:,} × {height:,} pixels, and the limit is "
+            f"{MAX_PIXELS / 1e6:g} megapixels. Make it smaller."
+        )
 
 
 def has_alpha(pixels: NDArray[Any]) -> bool:
@@ -93,11 +105,15 @@ def read_photo(path: str | PathLike[str]) -> Bytes:
     ValueError
         If Pillow cannot read the file, or it has several frames, or its values have no
         known black and white, as in a floating-point TIFF, or it has 16 bits and so little
-        contrast that 8 would lose its detail.
+        contrast that 8 would lose its detail, or it has over 100 megapixels.
     """
     with Path(path).expanduser().open("rb") as file:
         try:
-            image = Image.open(file)
+            with warnings.catch_warnings(
+                action="ignore", category=Image.DecompressionBombWarning
+            ):
+                image = Image.open(file)
+            check_size(image.height, image.width)
             _refuse_unsupported(image)
             deep = image.mode.startswith("I;16") or ";16" in str(image.tile)
             ImageOps.exif_transpose(image, in_place=True)
@@ -107,7 +123,9 @@ def read_photo(path: str | PathLike[str]) -> Bytes:
                 f"{path} is in no format that Pillow reads (HEIC, for one, is not). {_REMEDY}"
             ) from error
         except Image.DecompressionBombError as error:
-            raise ValueError(f"{path} is too large for Pillow. Export it smaller.") from error
+            raise ValueError(
+                f"{path} is too large. Export it at {MAX_PIXELS / 1e6:g} megapixels or fewer."
+            ) from error
         except (OSError, SyntaxError, ImageCms.PyCMSError) as error:
             raise ValueError(f"{path} is damaged ({error}). {_REMEDY}") from error
     if deep:

@@ -55,10 +55,10 @@ def test_each_way_of_saving_a_csv_file_gives_the_same_table(tmp_path, text, opti
 @pytest.mark.parametrize(
     "name, content, setting",
     [
-        ("a.csv", CLEAN.replace(",", ";").replace(".", ",").encode(), "sep=';'"),
+        ("a.csv", b"a,b;c\nx,y;z\nu,v;w\n", "Set sep"),
         ("a.csv", CLEAN.encode("cp1252"), "encoding"),
-        ("a.csv", f"Report\n{CLEAN}".encode(), "skiprows"),
-        ("a.csv", f"Report,,\n{CLEAN}".encode(), "skiprows"),
+        ("a.csv", f"Report\n{BODY}".encode(), "skiprows"),
+        ("a.csv", f"Report,,\n{BODY}".encode(), "skiprows"),
         ("a.csv", CLEAN.replace("2040", "2,040").encode(), "Row 5 is longer.*sep"),
         ("a.csv", f"{CLEAN}\nSource: us\n".encode(), "Row 7 .*drop_rows"),
         ("a.csv", b"", "sep"),

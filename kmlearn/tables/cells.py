@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from kmlearn._core.errors import InputError
 
 GAP = re.compile(r"[-–—.?]*|#?n/?a|nan|null|none", re.IGNORECASE)
-_CURRENCY = re.compile(r"[A-Z]{0,3}\$|[£¥\u20a0-\u20bf]")
+CURRENCY = re.compile(r"[A-Z]{0,3}\$|[£¥\u20a0-\u20bf]")
 _THOUSANDS = {".": ", '’", ",": ". '’"}  # the marks that can go with each decimal mark
 _ESCAPED_SPACE = re.compile("_x00(09|0A|0D|20|A0)_", re.IGNORECASE)  # as a workbook stores it
 _DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(-?)(\d+(?::[0-5]\d){1,2}(?:[.,]\d+)?)")
@@ -77,7 +77,7 @@ def _number(cell: object, pattern: re.Pattern[str]) -> float:
     if isinstance(cell, Number):
         return float(cell)  # type: ignore[arg-type]
     text = plain(cell)
-    bare = _CURRENCY.sub("", text).strip()
+    bare = CURRENCY.sub("", text).strip()
     if bare.startswith("(") and bare.endswith(")"):  # an accountant's minus
         bare = f"-{bare[1:-1].strip()}"
     sign, whole, fraction, power, percent = (
@@ -121,7 +121,7 @@ def cite(column: pd.Series, wrong: ArrayLike) -> str:
     return f"holds {str(cells.iloc[0])[:40]!r} in row {cells.index[0]}{more}"
 
 
-def _unit(cell: object) -> str:
+def unit(cell: object) -> str:
     """Return the signs that set a number's scale: % for a percentage, : or :: for a time."""
     if isinstance(cell, Formatted):  # in a format, a quoted or escaped % scales nothing
         return "%" * ("%" in re.sub(r'".*?"|\\.', "", cell.number_format))
@@ -131,7 +131,7 @@ def _unit(cell: object) -> str:
 
 def _refuse_mixed_units(column: pd.Series, cells: list[object]) -> None:
     """Refuse a column whose distinct `cells`, which are not zero, are in different units."""
-    units = {cell: _unit(cell) for cell in cells}
+    units = {cell: unit(cell) for cell in cells}
     if "%" in units.values():  # a cell that holds the number 0.3 shows 30%, once formatted
         units |= {cell: "%" for cell in cells if isinstance(cell, float) and abs(cell) < 1}
     if len(counts := Counter(units.values())) > 1:
@@ -165,7 +165,7 @@ def as_numbers(column: pd.Series, decimal: str, thousands: str | None) -> pd.Ser
             "categories or ignore."
         )
     text = " ".join(map(str, cells))
-    if len(signs := set(_CURRENCY.findall(text))) > 1:
+    if len(signs := set(CURRENCY.findall(text))) > 1:
         raise InputError(
             f"Column {column.name!r} mixes the currencies {sorted(signs)}. Convert them to "
             "one, or name the column in ignore."

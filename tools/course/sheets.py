@@ -12,7 +12,7 @@ from openpyxl import Workbook, load_workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.utils import get_column_letter
 
-from kmlearn.tables.files import FORMULA
+from kmlearn.tables.saving import FORMULA
 
 Row = dict[str, str]
 TAB = "questions"  # the worksheet that is ours
