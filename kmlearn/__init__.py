@@ -19,7 +19,7 @@ Chapter  Taught in                            Used through
 11       accelerated, minibatch, tallies      MiniBatchKMeans, DaskKMeans
 12       palette, photos                      quantize
 13       geo                                  cluster_groups
-14       tables, segments                     Preparer, describe, report
+14       tables, segments, naming, segmenter  Preparer, describe, Segmenter
 16       mixture                              gaussian_steps
 17       variants.spherical                   SphericalKMeans
 18       search                               ProductQuantizer, InvertedFile

@@ -22,7 +22,7 @@ LAYERS = [
     "_defaults",
     "kmeans minibatch robust kernel spectral cmeans meanshift isodata selection distributed"
     " variants",
-    "paths tables naming segments photos palette geo grouped search",
+    "paths tables naming segments segmenter photos palette geo grouped search",
     "viz datasets checks",
 ]
 LAYER = {name: i for i, names in enumerate(LAYERS) for name in names.split()}
@@ -71,7 +71,7 @@ def published():
 
 def test_the_reference_is_short_and_has_all_that_the_chapters_show():
     documented = published()
-    assert len(documented) <= 150
+    assert len(documented) <= 152
     for path in BOOK.glob("*.ipynb"):
         cells = [c for c in nbformat.read(path, 4).cells if c.cell_type == "code"]
         code = [c.source for c in cells if "remove-cell" not in c.metadata.get("tags", [])]

@@ -141,7 +141,13 @@ def test_chapter_14_takes_another_table_twice_and_saves_nothing_for_a_refused_on
             with suppress(Exception):  # the reader goes on to the next cell
                 exec(cell, names)
 
-    assert {path.name for path in folder.iterdir()} == {"birds.csv", "out.xlsx", "out-2.xlsx"}
+    assert {path.name for path in folder.iterdir()} == {
+        "birds.csv",
+        "out.xlsx",
+        "out-2.xlsx",
+        "out.pkl",
+        "out-2.pkl",
+    }
     saved = pd.read_excel("out-2.xlsx", dtype=object)
     assert (
         saved["bill_length_mm"].dropna().tolist() == birds["bill_length_mm"].dropna().tolist()

@@ -218,6 +218,12 @@ def _means(numbers: pd.DataFrame) -> str:
     return ""
 
 
+def about_totals(clean: pd.DataFrame) -> str:
+    """Return a query about rows of subtotals, totals or means, or "" if there are none."""
+    numbers = clean.dropna(how="all").select_dtypes("number")
+    return _subtotals(numbers) or _total(numbers) or _means(numbers)
+
+
 def _about_column(column: pd.Series, values: pd.Series) -> list[str]:
     """Return the queries about one column, given its cells and their values."""
     if values.dtype != "category":
@@ -234,10 +240,9 @@ def query(
     The `stated` columns are searched only for totals.
     """
     filled = clean.notna().any(axis=1).to_numpy()
-    numbers = clean.select_dtypes("number")[filled]
-    if message := _subtotals(numbers) or _total(numbers) or _means(numbers):
+    if message := about_totals(clean):
         return message
-    marks = {} if thousands else _about_marks(table[numbers.columns])
+    marks = {} if thousands else _about_marks(table[clean.select_dtypes("number").columns])
     header = dict.fromkeys(
         _numbered(table), "a numeric name. Is the header missing? Check skiprows."
     )
