@@ -61,6 +61,7 @@ def test_each_way_of_saving_a_csv_file_gives_the_same_table(tmp_path, text, opti
         ("a.csv", f"Report,,\n{BODY}".encode(), "skiprows"),
         ("a.csv", CLEAN.replace("2040", "2,040").encode(), "Row 5 is longer.*sep"),
         ("a.csv", f"{CLEAN}\nSource: us\n".encode(), "Row 7 .*drop_rows"),
+        ("a.csv", f"```\n{CLEAN}```\n".encode(), "Row 7 .*drop_rows"),
         ("a.csv", b"", "sep"),
         ("a.xlsx", CLEAN.encode(), r"Save it as \.xlsx"),
         ("other.csv", None, "Correct path"),

@@ -118,5 +118,8 @@ def read_from(file: TextIO, sep: str, skiprows: int | None, header: int) -> pd.D
         raise InputError(
             f"Row {row} is longer than the header. Check sep and skiprows, and its quotes."
         )
-    _refuse_swallowed_rows(cells := cells.drop(columns=width), sep)
+    del cells[width]
+    file.seek(0)
+    if sum(1 for _ in file) > cells.index[-1]:  # some row has several lines
+        _refuse_swallowed_rows(cells, sep)
     return cells

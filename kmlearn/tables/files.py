@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import zip_longest
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from kmlearn._core.errors import InputError
@@ -20,13 +21,13 @@ _BLANK = re.compile("[ \t\xa0–—-]*")
 
 def _without_blanks(cells: pd.DataFrame, drop_rows: list[int]) -> pd.DataFrame:
     """Drop these rows, and the rows and columns that hold nothing but spaces and dashes."""
-    empty, used = cells.index, []
-    for j, column in cells.items():
-        texts = column.loc[empty].dropna().astype(str)
-        empty = empty.difference(texts.index[~texts.str.fullmatch(_BLANK.pattern)])
-        if not all(_BLANK.fullmatch(str(cell)) for cell in column.dropna()):
+    empty, used = np.ones(len(cells), bool), []
+    for j, column in cells.items():  # each column is searched only in the rows still empty
+        rest = column[empty]
+        empty[empty] = rest.isna() | rest.astype(str).str.fullmatch(_BLANK.pattern)
+        if any(pd.notna(cell) and not _BLANK.fullmatch(str(cell)) for cell in column):
             used.append(j)
-    return cells.loc[~cells.index.isin([*empty, *drop_rows]), used]
+    return cells.loc[~empty & ~cells.index.isin(drop_rows), used]
 
 
 def _header(head: pd.DataFrame, skiprows: int | None) -> int:
@@ -92,9 +93,10 @@ def _mask(table: pd.DataFrame, na_values: Iterable[object]) -> None:
 
 
 def _refuse_note(table: pd.DataFrame) -> None:
-    """Refuse a last row that has words in its first cell, and nothing else."""
+    """Refuse a last row that has text in its first cell, and nothing else."""
     first, *rest = table.iloc[-1]
-    if len(rest) > 1 and all(map(pd.isna, rest)) and any(map(str.isalpha, str(first))):
+    worded = any(map(str.isalpha, str(first))) or not any(map(str.isdigit, str(first)))
+    if len(rest) > 1 and all(map(pd.isna, rest)) and worded:
         raise InputError(f"Row {table.index[-1]} holds only a note. Add it to drop_rows.")
 
 

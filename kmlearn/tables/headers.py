@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import accumulate
 
 import pandas as pd
@@ -85,7 +86,8 @@ def column_names(head: pd.DataFrame, row: int, columns: pd.Index) -> list[str]:
     lines = head.reindex(index=[row - 1, row], columns=columns).to_numpy(object)
     above, own = ([plain(cell) if pd.notna(cell) else "" for cell in line] for line in lines)
     if len(set(above) - {""}) > 1:
-        groups, counts = accumulate(above, lambda left, name: name or left), Counter(own)
+        groups: Iterable[str] = accumulate(above, lambda left, name: name or left)
+        counts = Counter(own)
         own = [
             f"{group} {name}".strip() if name and counts[name] > 1 else name or over
             for group, over, name in zip(groups, above, own, strict=True)

@@ -1,6 +1,7 @@
 """From a table to a new CSV file or workbook, in which no text becomes a formula."""
 
 import csv
+import math
 import re
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
@@ -105,7 +106,7 @@ def _storable(cell: Any) -> object:
         return None
     if isinstance(cell, int):
         return cell if abs(cell) < 10**_MOST_DIGITS else str(cell)
-    if isinstance(cell, float | Decimal) and abs(cell) < np.inf:
+    if isinstance(cell, float | Decimal) and math.isfinite(cell):
         return cell
     if isinstance(cell, date | time | timedelta) and not getattr(cell, "tzinfo", None):
         return cell
@@ -174,6 +175,6 @@ def save_table(
             f"A workbook holds at most {_MOST_ROWS:,} rows of data and {_MOST_COLUMNS:,} "
             "columns. Use .csv."
         )
-    content = _workbook([_stored_column(*column, decimal) for column in full.items()])
+    content = _workbook([_stored_column(name, cells, decimal) for name, cells in full.items()])
     with Path(path).expanduser().open("xb") as file:
         file.write(content)

@@ -121,7 +121,7 @@ def read_sheet(path: Path, sheet: str | None) -> tuple[pd.DataFrame, dict[int, s
     """Return a sheet's cells, and by row the ranges in which columns share one number."""
     with _opened(path) as book:
         name = book.only_sheet() if sheet is None else sheet
-        rows = dict(book.rows(name)) if name in book.sheets else None
+        rows = dict(book.rows(name)) if name and name in book.sheets else None
     if rows is None:
         raise InputError(f"Set sheet to one of {list(book.sheets)}.")
     return _unmerge(_grid(rows), book.merged)
