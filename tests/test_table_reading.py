@@ -84,6 +84,12 @@ def test_a_workbooks_header_is_found(from_sheet, title):
     assert (table.index[0], table.attrs["sep"]) == (len(title) + 2, ",")
 
 
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.zip", "a.csv.xz"])
+def test_a_compressed_file_is_read(tmp_path, name):
+    pd.DataFrame(ROWS, columns=NAMES).to_csv(tmp_path / name, sep=";", index=False)
+    assert read_table(tmp_path / name).to_numpy().tolist() == ROWS
+
+
 @pytest.mark.parametrize("line", ["sep=;\n", '\ufeff"sep=;"\r\n', "sep=;;;\n"])
 def test_a_sep_line_is_obeyed_and_is_no_row(from_text, line):
     text = lines([NAMES, *ROWS], ";")

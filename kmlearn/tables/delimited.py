@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TextIO
 
 import pandas as pd
+from pandas.io.common import get_handle
 
 from kmlearn._core.errors import InputError
 from kmlearn.tables.cells import is_number
@@ -22,14 +23,15 @@ _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)  # Excel obeys it, 
 
 @contextmanager
 def opened(path: Path, encoding: str) -> Iterator[TextIO]:
-    """Open a text file, and name the setting to change if it cannot be read."""
+    """Open a text file, which may be compressed, and name the setting that it needs."""
     try:
-        codec = "utf-8-sig" if lookup(encoding).name == "utf-8" else encoding
+        "".encode(encoding)
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}. Try 'cp1252'.") from None
+    codec = "utf-8-sig" if lookup(encoding).name == "utf-8" else encoding
     try:
-        with path.open(encoding=codec, newline="") as file:
-            yield file
+        with get_handle(path, "r", encoding=codec, compression="infer") as handles:
+            yield handles.handle
     except UnicodeError:
         raise InputError(
             f"The file is not {encoding} text. Set encoding, often to 'cp1252' or 'utf-16'."

@@ -108,7 +108,9 @@ def _storable(cell: Any) -> object:
         return cell if abs(cell) < 10**_MOST_DIGITS else str(cell)
     if isinstance(cell, float | Decimal) and math.isfinite(cell):
         return cell
-    if isinstance(cell, date | time | timedelta) and not getattr(cell, "tzinfo", None):
+    # Excel knows no time zones, and no date before 1900.
+    fits = not getattr(cell, "tzinfo", None) and getattr(cell, "year", 1900) >= 1900
+    if isinstance(cell, date | time | timedelta) and fits:
         return cell
     if _UNFIT.search(text := str(cell)):
         raise InputError(f"{text[:40]!r} is too long or has a control character. Use .csv.")
