@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from kmlearn._core.errors import InputError
 from kmlearn.tables import read_table, save_table
+from kmlearn.tables.cells import decimal_mark
 from kmlearn.tables.queries import about_totals
 
 
@@ -94,7 +95,8 @@ class Segmenter:
         if query := about_totals(self.model[0].clean(table)):
             raise InputError(query)
         result = self.label(table)
-        save_table(result, save_as, sep=table.attrs["sep"], decimal=self.model[0].decimal_)
+        decimal = decimal_mark(table, otherwise=self.model[0].decimal_)
+        save_table(result, save_as, sep=table.attrs["sep"], decimal=decimal)
         return result
 
     def save(self, path: str | Path) -> None:

@@ -126,7 +126,7 @@ def best_cuts(state: Iterate, errors: Floats) -> tuple[Floats, Floats]:
     gains = sums * (shifts[0] - shifts[1])
 
     cuts = _last_of_each(labels, gains)
-    return gains[cuts], centers + (shifts[:, cuts] / lengths)[..., None] * axes
+    return gains[cuts], centers + shifts[:, cuts, None] * (axes / lengths[:, None])
 
 
 def propose_cuts(state: Iterate) -> Iterator[Floats]:

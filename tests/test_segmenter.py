@@ -3,6 +3,7 @@
 import pickletools
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -61,6 +62,13 @@ def test_an_identical_row_gets_its_segment_in_any_company_and_order(january):
     assert set(saved["description"]) == {"young", "'=old"}
 
 
+def test_a_later_file_may_have_another_separator_and_decimal_mark(january):
+    members().to_csv("later.csv", index=False, encoding="cp1252")
+    first, later = (january.label_file(f, f"out-{f}") for f in ["january.csv", "later.csv"])
+    assert later["distance"].equals(first["distance"])
+    assert pd.read_csv("out-later.csv")["distance"].tolist() == first["distance"].tolist()
+
+
 def test_a_doubtful_row_gets_no_segment_and_the_others_do(january):
     later = members(n=6).astype(object)
     later.loc[1, "spend"], later.loc[2, "age"], later.iloc[3, 1:] = 250_000, -999, None
@@ -115,3 +123,11 @@ def test_the_last_step_of_chapter_14_runs_alone_in_a_fresh_process():
     subprocess.run([sys.executable, "-c", code], check=True)
     first, later = (pd.read_csv(f, sep=";") for f in ["first.csv", "february_segments.csv"])
     assert first["segment"].nunique() == 2 and first.equals(later)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_model_file_of_the_first_format_labels_as_it_did():
+    stored = Path(__file__).parent / "data/model_file_1"
+    Segmenter.load(stored / "model.pkl").label_file(stored / "january.csv", "now.csv")
+    now, then = (pd.read_csv(f, sep=";") for f in ["now.csv", stored / "labelled.csv"])
+    pd.testing.assert_frame_equal(now, then)

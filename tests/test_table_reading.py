@@ -290,3 +290,8 @@ def test_a_picture_past_the_limit_is_refused_before_any_work(tmp_path):
     Image.new("1", (13_000, 12_000)).save(tmp_path / "a.png")
     with pytest.raises(ValueError, match="100 megapixels"):
         photos.read_photo(tmp_path / "a.png")
+
+
+def test_wide_letters_and_a_full_stop_make_no_new_category():
+    table = pd.DataFrame({"plan": ["Pro", "Ｐｒｏ", "pro.", "Basic", "Basic", "Basic"]})  # noqa: RUF001
+    assert Preparer().fit(table).categories_ == {"plan": ["Basic", "Pro"]}

@@ -98,8 +98,8 @@ def is_number(cell: object, marks: str = ".,") -> bool:
     return any(np.isfinite(_number(cell, _notation(mark, None))) for mark in marks)
 
 
-def decimal_mark(table: pd.DataFrame) -> str:
-    """Return "," if more columns of text need a decimal comma than a point, or else ".".
+def decimal_mark(table: pd.DataFrame, otherwise: str = ".") -> str:
+    """Return the decimal mark that more columns of text need, or `otherwise` on a tie.
 
     A cell such as 1,250 can be read with either mark, and so counts for neither.
 
@@ -111,7 +111,7 @@ def decimal_mark(table: pd.DataFrame) -> str:
         marked = column[column.astype(str).str.contains("[.,]", na=False).to_numpy()]
         cells = marked.drop_duplicates().head(_SAMPLE)
         votes += np.sign(sum(is_number(cell, ",") - is_number(cell, ".") for cell in cells))
-    return "," if votes > 0 else "."
+    return "," if votes > 0 else "." if votes < 0 else otherwise
 
 
 def cite(column: pd.Series, wrong: ArrayLike) -> str:
@@ -175,12 +175,18 @@ def as_numbers(column: pd.Series, decimal: str, thousands: str | None) -> pd.Ser
     return numbers
 
 
+def _key(text: str) -> str:
+    """Return what the spellings of one category have in common."""
+    key = unicodedata.normalize("NFKC", text).casefold()
+    return key.rstrip(".") or key
+
+
 def as_categories(column: pd.Series, known: Iterable[str] = ()) -> pd.Series:
-    """Return a column as categories. Capitals and extra spaces make no difference."""
+    """Return a column as categories, whatever their capitals, spaces and final full stop."""
     codes, cells = pd.factorize(column)
-    spellings: dict[str, str | None] = {"": None}
-    for name in known:
-        spellings.setdefault(plain(name).casefold(), name)
+    own = {plain(name).casefold(): name for name in list(known)[::-1]}  # these stay apart
+    spellings: dict[str, str | None] = {_key(text): name for text, name in own.items()}
+    spellings[""] = None
     texts = [plain(cell).removesuffix(".0") for cell in [*cells, ""]]
-    names = [spellings.setdefault(text.casefold(), text) for text in texts]
+    names = [own.get(t.casefold()) or spellings.setdefault(_key(t), t) for t in texts]
     return pd.Series(pd.Categorical(names)[codes], index=column.index)

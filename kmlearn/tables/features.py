@@ -139,7 +139,7 @@ class Preparer(TransformerMixin, BaseEstimator):
     left_out_ : dict
         Why each column was left out, if it is not named in `ignore`.
     decimal_ : str
-        The decimal mark, which is used for later rows too.
+        The decimal mark. Later rows get it too, unless they clearly have the other.
     feature_names_in_, n_features_in_ : ndarray, int
         The fitted table's columns, and how many they are.
 
@@ -240,8 +240,9 @@ class Preparer(TransformerMixin, BaseEstimator):
         """Return the fitted columns as floats and categories, in their own units, unimputed."""
         check_is_fitted(self)
         columns.check_layout(X, self._strict)
-        reading, clean = (self.decimal_, self.thousands, self._strict), {}
         found = columns.find(X, self.steps_, "The fitted model")
+        decimal = self.decimal or decimal_mark(X[found], otherwise=self.decimal_)
+        reading, clean = (decimal, self.thousands, self._strict), {}
         for name, own in zip(self.steps_, found, strict=True):
             if known := self.categories_.get(name):
                 clean[name] = as_categories(X[own], known)
