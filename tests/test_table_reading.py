@@ -14,7 +14,7 @@ from PIL import Image
 
 from kmlearn import photos
 from kmlearn.palette import quantize
-from kmlearn.tables import read_table, save_table
+from kmlearn.tables import Preparer, read_table, save_table
 from kmlearn.tables.cells import as_categories, as_numbers, decimal_mark, is_duration
 
 NAMES = ["plan", "visits", "spend"]
@@ -293,5 +293,5 @@ def test_a_picture_past_the_limit_is_refused_before_any_work(tmp_path):
 
 
 def test_wide_letters_and_a_full_stop_make_no_new_category():
-    table = pd.DataFrame({"plan": ["Pro", "Ｐｒｏ", "pro.", "Basic", "Basic", "Basic"]})  # noqa: RUF001
+    table = pd.DataFrame({"plan": ["Pro", "Ｐｒｏ", "pro.", "Basic", "Basic", "Basic"]})
     assert Preparer().fit(table).categories_ == {"plan": ["Basic", "Pro"]}

@@ -175,7 +175,7 @@ def as_numbers(column: pd.Series, decimal: str, thousands: str | None) -> pd.Ser
     return numbers
 
 
-def _key(text: str) -> str:
+def category_key(text: str) -> str:
     """Return what the spellings of one category have in common."""
     key = unicodedata.normalize("NFKC", text).casefold()
     return key.rstrip(".") or key
@@ -185,8 +185,8 @@ def as_categories(column: pd.Series, known: Iterable[str] = ()) -> pd.Series:
     """Return a column as categories, whatever their capitals, spaces and final full stop."""
     codes, cells = pd.factorize(column)
     own = {plain(name).casefold(): name for name in list(known)[::-1]}  # these stay apart
-    spellings: dict[str, str | None] = {_key(text): name for text, name in own.items()}
+    spellings: dict[str, str | None] = {category_key(text): name for text, name in own.items()}
     spellings[""] = None
     texts = [plain(cell).removesuffix(".0") for cell in [*cells, ""]]
-    names = [own.get(t.casefold()) or spellings.setdefault(_key(t), t) for t in texts]
+    names = [own.get(t.casefold()) or spellings.setdefault(category_key(t), t) for t in texts]
     return pd.Series(pd.Categorical(names)[codes], index=column.index)

@@ -13,6 +13,7 @@ from kmlearn.tables.cells import (
     GAP,
     as_categories,
     as_numbers,
+    category_key,
     cite,
     is_duration,
     is_number,
@@ -111,7 +112,7 @@ def _kind(column: pd.Series) -> str:
         return "empty"
     if _mostly(map(_DATE.fullmatch, texts)):
         return "dates"
-    n_distinct = len({text.casefold() for text in texts})
+    n_distinct = len(set(map(category_key, texts)))
     repeats = n_distinct <= min(MOST_CATEGORIES, len(column) / 2)
     worded = all(_LETTER.search(text) and not is_duration(text) for text in texts)  # 4G and 5G
     if column.dtype == "category" or (repeats and worded and n_distinct <= 12):
