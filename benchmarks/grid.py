@@ -51,7 +51,7 @@ def told_k(estimator: type, times: float = 1) -> Method:
 def by_choose_k(X: np.ndarray, k: int, seed: int) -> Outcome:
     """Use the default range of K, or a wider one if that might not hold K."""
     choose = partial(km.choose_k, X, range(1, k + 11) if k > 15 else None, random_state=seed)
-    # After a valley the references change neither K nor the evidence, so save their time.
+    # After a valley the references can only confirm a larger K, so save most of their time.
     if (choice := choose(n_references=2)).peaks.seen == 1:
         choice = choose()
     return {"labels": nearest_center(X, choice.centers[choice.k]), "evidence": choice.evidence}

@@ -154,3 +154,9 @@ def test_the_gap_to_a_copula_sees_clusters_and_not_ratings():
 def test_many_clusters_in_many_features_are_counted_though_some_valleys_are_missed():
     X = make_mixture(1200, 60, 300, random_state=1).X
     assert choose_k(X, range(40, 66), n_references=2, random_state=1).k == 60
+
+
+@pytest.mark.parametrize("seed", [6, 14, 20])
+def test_clusters_of_six_rows_in_many_features_are_not_joined(seed):
+    X = make_mixture(24, 4, 100, random_state=np.random.default_rng(seed)).X
+    assert choose_k(X, random_state=seed).k == 4

@@ -63,16 +63,27 @@ class KChoice:
 
     @property
     def k(self) -> int:
-        """The first of `ranking` that is at least the number of peaks, with two exceptions.
+        """The first of `ranking` that is at least the number of peaks, with three exceptions.
 
-        It is 1, if that was tried and `evidence` is ``"none"``. And it is the number of peaks,
-        if the further clusters make no elbow and clearly lower the silhouette.
+        It is 1, if that was tried and `evidence` is ``"none"``. It is the number of peaks, if
+        the further clusters make no elbow and clearly lower the silhouette. And it is a larger
+        K that has the highest gap, the sharpest bend and about the same silhouette, since with
+        many features the score can prefer groups of clusters to the clusters.
         """
         if self.evidence == "none" and 1 in self.table.index:
             return 1
-        if self.peaks is None or self.peaks.seen == 1:
+        if self.peaks is None:
             return self.ranking[0]
-        enough = [k for k in self.ranking if k >= self.peaks.seen]
+        k = self._by_score(self.peaks.seen)
+        further = self.table.loc[k:, ["gap", "bend"]].fillna(-np.inf)
+        by_gap, by_bend = (best_first(further[name].to_numpy())[0] for name in further)
+        finer, widths = int(further.index[by_gap]), self.table["silhouette"]
+        return finer if by_gap == by_bend and widths[finer] > widths[k] - _CLEARLY_LOWER else k
+
+    def _by_score(self, n_peaks: int) -> int:
+        if n_peaks == 1:
+            return self.ranking[0]
+        enough = [k for k in self.ranking if k >= n_peaks]
         best, fewest, widths = enough[0], min(enough), self.table["silhouette"]
         only_cuts = widths[best] < widths[fewest] - _CLEARLY_LOWER
         return fewest if only_cuts and not self.table["bend"][best] > MIN_BEND else best
